@@ -1,0 +1,28 @@
+//! All SQL, each query written once for SQLite and PostgreSQL.
+//!
+//! It knows nothing of HTTP or of the queue, and decides nothing about a run's life.
+//! An organisation's data is reached only through its [`Tenant`], which opens a [`Reader`] or a [`Writer`];
+//! each module adds its queries to those two. The few queries that span organisations are on [`Store`].
+
+mod column;
+mod database;
+mod default_criteria;
+mod error;
+mod id;
+mod keys;
+mod name;
+mod orgs;
+mod page;
+mod tenant;
+mod vault;
+
+pub use column::{Json, Timestamp};
+pub use database::{Location, Store};
+pub use error::{Error, Result};
+pub use id::{AlertId, BadId, KeyId, OrgId, RunId, TestId, VersionId};
+pub use keys::{Caller, Key, KeySecret, Role};
+pub use name::{BadName, Name, Slug};
+pub use orgs::Org;
+pub use page::{Page, Paging};
+pub use tenant::{Reader, Tenant, Writer};
+pub use vault::{Sealed, SecretKey, Vault};
