@@ -1,7 +1,3 @@
-use rcgen::{
-    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
-};
-
 /// A private certificate authority, and two identities that it signed. All in PEM.
 #[derive(Clone, Debug)]
 pub struct Certificates {
@@ -18,12 +14,18 @@ pub struct Identity {
     pub key: String,
 }
 
+#[cfg(feature = "certificates")]
 impl Certificates {
     pub fn generate() -> Self {
         Self::try_generate().expect("certificates are generated")
     }
 
     fn try_generate() -> Result<Self, rcgen::Error> {
+        use rcgen::{
+            BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair,
+            KeyUsagePurpose,
+        };
+
         let mut params = CertificateParams::default();
         params.distinguished_name.push(DnType::CommonName, "Loadline test CA");
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);

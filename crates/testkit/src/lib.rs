@@ -4,6 +4,7 @@
 //! is dropped or its process dies. One that cannot start panics with its log: no test is skipped.
 
 mod certificates;
+#[cfg(feature = "mailpit")]
 mod mailpit;
 mod nginx;
 mod port;
@@ -13,6 +14,7 @@ mod redis;
 mod server;
 
 pub use certificates::{Certificates, Identity};
+#[cfg(feature = "mailpit")]
 pub use mailpit::{Mail, Mailbox, Mailpit};
 pub use nginx::{Nginx, NginxOptions};
 pub use port::free_port;

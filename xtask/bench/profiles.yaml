@@ -1,0 +1,4 @@
+profiles:
+  bench:
+    phases:
+      - { type: constant, users: $VUS, duration: $DURATION }
