@@ -1,0 +1,5 @@
+//! Data files, read into tables.
+
+mod table;
+
+pub use table::Table;
