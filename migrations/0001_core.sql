@@ -73,3 +73,62 @@ CREATE TABLE test_versions (
     created_at BIGINT NOT NULL,
     UNIQUE (test_id, version)
 );
+
+-- Only what a list or a claim reads. The large documents are in run_documents and rounds.
+CREATE TABLE runs (
+    org_id          TEXT NOT NULL REFERENCES orgs (id),
+    id              TEXT PRIMARY KEY,
+    -- A name, not a reference: a compareOnly run may bring a test that was never saved.
+    test            TEXT NOT NULL,
+    schedule        TEXT,
+    status          TEXT NOT NULL,
+    verdict         TEXT,
+    idempotency_key TEXT,
+    request_hash    TEXT NOT NULL,
+    stop_asked_at   BIGINT,
+    -- Set before the first request. From then on the run is never queued again.
+    started_at      BIGINT,
+    claims          BIGINT NOT NULL DEFAULT 0,
+    summary         TEXT NOT NULL,
+    UNIQUE (org_id, idempotency_key)
+);
+CREATE INDEX runs_by_org ON runs (org_id, id);
+CREATE INDEX runs_by_test ON runs (org_id, test, id);
+CREATE INDEX runs_by_status ON runs (status, id);
+
+CREATE TABLE run_documents (
+    org_id   TEXT NOT NULL REFERENCES orgs (id),
+    run_id   TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    -- The files, options and criteria as they were when the run was asked for.
+    pinned   TEXT NOT NULL,
+    document TEXT
+);
+
+CREATE TABLE shards (
+    org_id      TEXT NOT NULL REFERENCES orgs (id),
+    run_id      TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    number      BIGINT NOT NULL,
+    worker      TEXT,
+    lease_until BIGINT,
+    PRIMARY KEY (run_id, number)
+);
+
+CREATE TABLE rounds (
+    org_id   TEXT NOT NULL REFERENCES orgs (id),
+    run_id   TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    number   BIGINT NOT NULL,
+    document TEXT NOT NULL,
+    PRIMARY KEY (run_id, number)
+);
+
+CREATE TABLE alerts (
+    org_id   TEXT NOT NULL REFERENCES orgs (id),
+    id       TEXT PRIMARY KEY,
+    test     TEXT NOT NULL,
+    -- Which of the test's baselines it is about.
+    baseline TEXT NOT NULL,
+    state    TEXT NOT NULL,
+    document TEXT NOT NULL
+);
+CREATE INDEX alerts_by_org ON alerts (org_id, id);
+CREATE UNIQUE INDEX one_open_alert ON alerts (org_id, test, baseline) WHERE state = 'open';

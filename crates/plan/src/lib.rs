@@ -11,8 +11,10 @@ mod outline;
 pub mod program;
 mod ramp;
 mod run_options;
+mod run_request;
 mod span;
 mod text;
+mod upload;
 
 pub use bundle::{Bundle, BundleError};
 pub use data::Table;
@@ -21,7 +23,9 @@ pub use limits::Limits;
 pub use outline::{Outline, ScenarioOutline, StepOutline};
 pub use ramp::{Ramp, Stage};
 pub use run_options::{Mode, RunOptions};
+pub use run_request::RunRequest;
 pub use span::Span;
+pub use upload::{FileContent, Files, Upload};
 
 #[derive(Debug)]
 pub struct Compiled {

@@ -4,7 +4,9 @@
 //! An organisation's data is reached only through its [`Tenant`], which opens a [`Reader`] or a [`Writer`];
 //! each module adds its queries to those two. The few queries that span organisations are on [`Store`].
 
+mod bundles;
 mod column;
+mod counts;
 mod database;
 mod default_criteria;
 mod error;
@@ -14,9 +16,12 @@ mod name;
 mod orgs;
 mod page;
 mod tenant;
+mod test_versions;
 mod vault;
 
+pub use bundles::HashedBundle;
 pub use column::{Json, Timestamp};
+pub use counts::Counts;
 pub use database::{Location, Store};
 pub use error::{Error, Result};
 pub use id::{AlertId, BadId, KeyId, OrgId, RunId, TestId, VersionId};
@@ -25,4 +30,5 @@ pub use name::{BadName, Name, Slug};
 pub use orgs::Org;
 pub use page::{Page, Paging};
 pub use tenant::{Reader, Tenant, Writer};
+pub use test_versions::{Test, TestVersion};
 pub use vault::{Sealed, SecretKey, Vault};

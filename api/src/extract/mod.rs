@@ -1,0 +1,19 @@
+//! Extractors for a request's path, query and body. Each refuses bad input with a problem that says where it is.
+
+mod body;
+mod query;
+mod segment;
+
+pub use body::{Body, JSON_LIMIT_MIB, LargeBody, check_size, parse_json};
+pub use query::{Paged, Query};
+pub use segment::Segment;
+
+use crate::problem::{Problem, Result};
+use serde::{Deserialize, Deserializer};
+
+fn deserialize<'de, T: Deserialize<'de>>(input: impl Deserializer<'de>) -> Result<T> {
+    serde_path_to_error::deserialize(input).map_err(|error| {
+        let path = error.path().to_string();
+        Problem::invalid(path.trim_matches(['.', '?']), error.inner())
+    })
+}

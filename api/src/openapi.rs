@@ -1,0 +1,54 @@
+//! The OpenAPI document. A route describes what is its own; what all routes share is added here.
+
+use crate::problem::Problem;
+use actix_web::App;
+use utoipa::openapi::path::{Operation, Parameter, ParameterBuilder, ParameterIn, PathItem};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{Content, Ref, Required, ResponseBuilder};
+use utoipa::{OpenApi, PartialSchema};
+use utoipa_actix_web::{AppExt, scope};
+
+#[derive(OpenApi)]
+#[openapi(
+    info(
+        title = "Loadline",
+        description = "Load tests, judged against criteria and against their own history. \
+            The scope of each call's security requirement is the least role that may make it."
+    ),
+    components(schemas(Problem))
+)]
+struct Base;
+
+pub fn document() -> utoipa::openapi::OpenApi {
+    let app = App::new().into_utoipa_app().openapi(Base::openapi());
+    let (_, mut document) = app.service(scope(crate::PREFIX).configure(crate::routes::all)).split_for_parts();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("role", bearer);
+    for (path, item) in &mut document.paths.paths {
+        let PathItem { get, put, post, delete, patch, .. } = item;
+        [get, put, post, delete, patch].into_iter().flatten().for_each(|operation| complete(path, operation));
+    }
+    document
+}
+
+fn complete(path: &str, operation: &mut Operation) {
+    let in_path = path
+        .split('/')
+        .filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'))
+        .map(|name| parameter::<String>(name, ParameterIn::Path).required(Required::True).build().into());
+    let others = operation.parameters.take().unwrap_or_default();
+    operation.parameters = Some(in_path.chain(others).collect());
+
+    let problem = ResponseBuilder::new()
+        .description("401 without a valid key, 403 with too low a role, 404 for what is missing or another organisation's, 413 for too large a body, 422 for bad input.")
+        .content("application/problem+json", Content::new(Some(Ref::from_schema_name("Problem"))));
+    operation.responses.responses.insert("default".into(), problem.build().into());
+}
+
+fn parameter<T: PartialSchema>(name: &str, place: ParameterIn) -> ParameterBuilder {
+    ParameterBuilder::new().name(name).parameter_in(place).schema(Some(T::schema()))
+}
+
+pub(crate) fn query_parameter<T: PartialSchema>(name: &str, description: &str) -> Parameter {
+    parameter::<T>(name, ParameterIn::Query).description(Some(description)).build()
+}

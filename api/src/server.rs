@@ -1,0 +1,47 @@
+use crate::auth::{Gate, authenticate};
+use crate::{PREFIX, probes, probes::Probes, problem::Problem, routes, token::Tokens};
+use actix_web::middleware::{DefaultHeaders, from_fn};
+use actix_web::{App, HttpResponse, HttpServer, dev::Server, web, web::Data};
+use loadline_queue::Queue;
+use loadline_runs::Runs;
+use loadline_store::{SecretKey, Store, Vault};
+use std::{io, net::TcpListener};
+use tokio_util::sync::CancellationToken;
+use utoipa_actix_web::service_config::ServiceConfig;
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+/// What handlers share, as `Data<Service>`. It holds no [`Store`]: only a role's extractor leads to one.
+#[derive(Clone)]
+pub struct Service {
+    pub runs: Runs,
+    pub queue: Queue,
+    pub vault: Vault,
+    /// The most that a test's files may come to, in one request.
+    pub upload_limit_mib: usize,
+    /// Stops the server, which then finishes the requests in hand.
+    pub shutdown: CancellationToken,
+}
+
+pub fn serve(listener: TcpListener, store: Store, secret: &SecretKey, service: Service) -> io::Result<Server> {
+    let shutdown = service.shutdown.clone().cancelled_owned();
+    let gate = Data::new(Gate::new(store.clone(), Tokens::new(secret)));
+    let probes = Data::new(Probes::new(store));
+    let (service, document) = (Data::new(service), crate::document());
+    let app = move || {
+        let api = web::scope(PREFIX).wrap(from_fn(authenticate));
+        let docs = SwaggerUi::new("/docs/{_:.*}").url("/openapi.json", document.clone());
+        App::new()
+            .app_data(gate.clone())
+            .app_data(service.clone())
+            .app_data(probes.clone())
+            .wrap(from_fn(probes::count_answer))
+            .wrap(DefaultHeaders::new().add(("X-Content-Type-Options", "nosniff")))
+            .service(api.configure(|config| routes::all(&mut ServiceConfig::new(config))))
+            .configure(probes::routes)
+            .service(web::redirect("/", "docs/"))
+            .service(web::redirect("/docs", "docs/"))
+            .service(docs.config(Config::default().validator_url("none")))
+            .default_service(web::to(async || Err::<HttpResponse, _>(Problem::not_found("route; see /docs"))))
+    };
+    Ok(HttpServer::new(app).listen(listener)?.shutdown_signal(shutdown).shutdown_timeout(5).run())
+}
