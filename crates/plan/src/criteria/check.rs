@@ -54,6 +54,11 @@ impl Criterion {
         names::kind_of(name).or_else(|| test?.metrics.get(name).copied())
     }
 
+    /// Its metric is about whole iterations, so its series name a scenario and no step.
+    pub fn is_per_scenario(&self) -> bool {
+        OF_A_SCENARIO.contains(&self.metric_name())
+    }
+
     fn metric_problem(&self, test: Option<&Outline>) -> Option<Problem> {
         let name = self.metric_name();
         if name.is_empty() {
@@ -147,7 +152,7 @@ impl Criterion {
             ("metric", "`status` needs a bucket, as in `filter: {status: 5xx}`".to_owned())
         } else if !filter.is_empty() && OF_THE_RUN.contains(&name) {
             ("filter", format!("`{name}` is measured for the whole run, so it takes no filter"))
-        } else if filter.step.is_some() && OF_A_SCENARIO.contains(&name) {
+        } else if filter.step.is_some() && self.is_per_scenario() {
             ("filter.step", format!("`{name}` is measured for a scenario, not for a step"))
         } else {
             return None;

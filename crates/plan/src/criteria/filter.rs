@@ -126,3 +126,9 @@ impl JsonSchema for StatusPattern {
         schemars::json_schema!({ "type": ["string", "integer"], "pattern": "^[1-9][0-9xX]{2}$" })
     }
 }
+
+impl fmt::Display for StatusPattern {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
+}
