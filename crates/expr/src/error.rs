@@ -19,6 +19,10 @@ impl ExprError {
         Self { message: message.into(), ..Self::default() }
     }
 
+    pub(crate) fn unknown_variable(name: &str) -> Self {
+        Self { unknown_variable: Some(name.to_owned()), ..Self::new(format!("unknown variable `{name}`")) }
+    }
+
     pub(crate) fn at(self, offset: usize) -> Self {
         Self { offset: Some(offset), ..self }
     }
@@ -27,26 +31,31 @@ impl ExprError {
         Self { field: Some(field), ..self }
     }
 
+    pub(crate) fn or_in_field(self, field: &'static str) -> Self {
+        Self { field: self.field.or(Some(field)), ..self }
+    }
+
     pub(crate) fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 
+    /// For where only one line of text can be shown.
+    pub(crate) fn with_help(&self) -> String {
+        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{self}; {help}"))
+    }
+
     /// Names the nearest of `known`, or all of them if none is near.
     pub(crate) fn suggesting<'a>(self, written: &str, known: impl Iterator<Item = &'a str> + Clone) -> Self {
-        self.help(suggestion(written, known))
-    }
-}
-
-pub(crate) fn suggestion<'a>(written: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
-    let written: String = written.chars().take(64).flat_map(char::to_lowercase).collect();
-    let nearest = known
-        .clone()
-        .map(|name| (strsim::damerau_levenshtein(&written, &name.to_lowercase()), name))
-        .filter(|(distance, name)| *distance <= name.len().div_ceil(4))
-        .min_by_key(|(distance, _)| *distance);
-    match nearest {
-        Some((_, name)) => format!("did you mean `{name}`?"),
-        None => format!("use one of: {}", known.collect::<Vec<_>>().join(", ")),
+        let written: String = written.chars().take(64).flat_map(char::to_lowercase).collect();
+        let nearest = known
+            .clone()
+            .map(|name| (strsim::damerau_levenshtein(&written, &name.to_lowercase()), name))
+            .filter(|(distance, name)| *distance <= name.len().div_ceil(4))
+            .min_by_key(|(distance, _)| *distance);
+        self.help(match nearest {
+            Some((_, name)) => format!("did you mean `{name}`?"),
+            None => format!("use one of: {}", known.collect::<Vec<_>>().join(", ")),
+        })
     }
 }
 

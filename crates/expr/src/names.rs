@@ -54,3 +54,9 @@ impl Scope for Names {
         self.get(name)
     }
 }
+
+/// Letters, digits and `_`, and no digit first.
+pub fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -25,6 +25,11 @@ macro_rules! words {
         impl $name {
             const SPELLINGS: &[(&str, Self)] = &[$(($first, Self::$variant), $(($other, Self::$variant),)*)+];
 
+            pub(crate) fn spelled(written: &str) -> Option<Self> {
+                let known = Self::SPELLINGS.iter().find(|(word, _)| $crate::spelling::same_word(word, written));
+                known.map(|(_, variant)| *variant)
+            }
+
             pub fn as_str(self) -> &'static str {
                 match self {
                     $(Self::$variant => $first,)+
@@ -36,8 +41,7 @@ macro_rules! words {
             type Err = $crate::ExprError;
 
             fn from_str(written: &str) -> Result<Self, Self::Err> {
-                let known = Self::SPELLINGS.iter().find(|(word, _)| $crate::spelling::same_word(word, written));
-                known.map(|(_, variant)| *variant).ok_or_else(|| {
+                Self::spelled(written).ok_or_else(|| {
                     $crate::ExprError::new(format!("unknown {} `{written}`", $what))
                         .suggesting(written, [$($first),+].into_iter())
                 })
@@ -53,7 +57,7 @@ macro_rules! words {
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 String::deserialize(deserializer)?.parse().map_err(|error: $crate::ExprError| {
-                    serde::de::Error::custom(format!("{error}; {}", error.help.as_deref().unwrap_or_default()))
+                    serde::de::Error::custom(error.with_help())
                 })
             }
         }

@@ -80,7 +80,8 @@ impl ExtractorSpec {
     /// From one line of text: `jq: .response.id`, `regex: id=(\d+)`, `header: ETag`, `$.id` or `response.id`.
     pub fn from_line(var: impl Into<String>, line: &str) -> Self {
         let line = line.trim();
-        let prefixed = line.split_once(':').and_then(|(source, expr)| Some((source.parse().ok()?, expr.trim())));
+        let prefixed =
+            line.split_once(':').and_then(|(source, expr)| Some((ExtractFrom::spelled(source)?, expr.trim())));
         match prefixed {
             Some((ExtractFrom::Jq, expr)) => Self::new(var, ExtractFrom::JqEnvelope, expr),
             Some((from, expr)) => Self::new(var, from, expr),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Names, Vars};
+use crate::{Answer, Vars};
 
 /// The test's files, which are all that a script can read.
 pub trait Files {
@@ -17,8 +17,6 @@ pub trait Files {
 /// What a script works on. It is lent for one stretch of a call, never across a wait.
 pub struct Host<'a> {
     pub vars: &'a mut Vars,
-    pub names: &'a Names,
-    pub files: &'a dyn Files,
     /// The script appends to it, and the engine drains it.
     pub effects: &'a mut Vec<Effect>,
 }
