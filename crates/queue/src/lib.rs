@@ -25,8 +25,6 @@ pub enum Event {
     Stop { run: String },
     /// The outbox has something new to deliver.
     Outbox,
-    /// A schedule was saved, so the next due time may be sooner.
-    ScheduleChanged,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -5,30 +5,38 @@
 //! each module adds its queries to those two. The few queries that span organisations are on [`Store`].
 
 mod bundles;
+mod channels;
 mod column;
 mod counts;
 mod database;
 mod default_criteria;
+mod deliveries;
 mod error;
 mod id;
 mod keys;
 mod name;
 mod orgs;
+mod outbox;
 mod page;
+mod reminders;
+mod schedules;
 mod tenant;
 mod test_versions;
 mod vault;
 
 pub use bundles::HashedBundle;
+pub use channels::{Address, Channel, ChannelId, ChannelSettings, Destination, Routing};
 pub use column::{Json, Timestamp};
 pub use counts::Counts;
 pub use database::{Location, Store};
+pub use deliveries::{Attempt, Delivery, DeliveryId, DeliveryState};
 pub use error::{Error, Result};
 pub use id::{AlertId, BadId, KeyId, OrgId, RunId, TestId, VersionId};
 pub use keys::{Caller, Key, KeySecret, Role};
 pub use name::{BadName, Name, Slug};
 pub use orgs::Org;
 pub use page::{Page, Paging};
+pub use schedules::{Schedule, ScheduleId};
 pub use tenant::{Reader, Tenant, Writer};
 pub use test_versions::{Test, TestVersion};
 pub use vault::{Sealed, SecretKey, Vault};
