@@ -18,9 +18,6 @@ use crate::{Answer, ExprError};
 
 const MAX_STEPS: usize = 1_000_000;
 const MAX_STACK_BYTES: usize = 512 * 1024;
-/// The library's parser and compiler recurse.
-const MAX_LENGTH: usize = 2000;
-const MAX_NESTING_MARKS: usize = 100;
 
 /// These reach the process, its environment or its terminal.
 const WITHHELD: [&str; 7] = ["env", "halt", "halt_error", "debug", "debug_empty", "stderr", "stderr_empty"];
@@ -58,11 +55,6 @@ impl Jq {
         let plain = in_body.filter(|path| source.starts_with('.') && !path.is_empty() && PLAIN_PATH.is_match(path));
         if let Some(Ok(path)) = plain.map(|path| JsonPath::parse(&format!("${}", path.replace(".[", "[")))) {
             return Ok(Self::Path(path));
-        }
-        let marks = source.matches(['(', '[', '{', '|', ',', '-', '+', ';']).count() + source.matches("if").count();
-        if source.len() > MAX_LENGTH || marks > MAX_NESTING_MARKS {
-            let limits = format!("{MAX_LENGTH} characters or {MAX_NESTING_MARKS} brackets and operators");
-            return Err(ExprError::new(format!("the jq program is past the limit of {limits}")));
         }
         let arena = Arena::default();
         let modules = Loader::new(DEFINITIONS.iter().cloned())

@@ -8,6 +8,9 @@ use crate::jsonpath::JsonPath;
 use crate::template::Tracker;
 use crate::{ExprError, Group, Scope, Syntax, Template};
 
+const MAX_TOKENS: usize = 150;
+const MAX_BRACKET_DEPTH: usize = 16;
+
 /// The language of an expression, with its options.
 #[derive(Debug, Clone)]
 pub(crate) enum Recipe {
@@ -39,6 +42,9 @@ impl Recipe {
     }
 
     pub(super) fn make(&self, expression: &str) -> Result<Source, ExprError> {
+        if matches!(self, Self::Jq | Self::JqEnvelope | Self::XPath | Self::Css(_)) {
+            refuse_intricate(expression)?;
+        }
         match self {
             Self::Header => Ok(Source::Header(expression.trim().to_owned())),
             Self::Cookie => Ok(Source::Cookie(expression.trim().to_owned())),
@@ -58,6 +64,22 @@ impl Recipe {
             },
         }
     }
+}
+
+/// The libraries for these languages recurse over an expression without a limit of their own.
+fn refuse_intricate(expression: &str) -> Result<(), ExprError> {
+    let words = expression.split(|next: char| !next.is_alphanumeric()).filter(|word| !word.is_empty()).count();
+    let symbols = expression.matches(|next: char| next.is_ascii_punctuation()).count();
+    let mut depth = 0_usize;
+    let too_deep = expression.chars().any(|next| {
+        depth = (depth + usize::from("([{".contains(next))).saturating_sub(usize::from(")]}".contains(next)));
+        depth > MAX_BRACKET_DEPTH
+    });
+    if words + symbols > MAX_TOKENS || too_deep {
+        let limits = format!("{MAX_TOKENS} words and symbols, or {MAX_BRACKET_DEPTH} levels of brackets");
+        return Err(ExprError::new(format!("the expression is past the limit of {limits}")).help("use a script"));
+    }
+    Ok(())
 }
 
 pub(crate) fn compile_regex(pattern: &str) -> Result<Regex, ExprError> {

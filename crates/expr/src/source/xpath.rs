@@ -9,9 +9,7 @@ use sxd_xpath::{Context, Factory};
 use crate::datum::Datum;
 use crate::{Answer, ExprError};
 
-/// The library recurses over both expressions and documents.
-const MAX_LENGTH: usize = 1000;
-const MAX_BRACKETS: usize = 32;
+/// The library recurses over documents.
 const MAX_DEPTH: usize = 200;
 
 const FUNCTIONS: &str = "last position count local-name name string concat starts-with contains substring-before \
@@ -30,10 +28,6 @@ pub(crate) struct XPath(String);
 
 impl XPath {
     pub fn compile(expression: &str) -> Result<Self, ExprError> {
-        if expression.len() > MAX_LENGTH || expression.matches(['(', '[']).count() > MAX_BRACKETS {
-            let limits = format!("{MAX_LENGTH} characters or {MAX_BRACKETS} brackets");
-            return Err(ExprError::new(format!("the XPath is past the limit of {limits}")));
-        }
         let mut calls = TOKEN.captures_iter(expression).filter_map(|token| token.name("call"));
         if let Some(unknown) = calls.find(|call| FUNCTIONS.split(' ').all(|known| known != call.as_str())) {
             let error = ExprError::new(format!("unknown XPath function `{}`", unknown.as_str())).at(unknown.start());

@@ -1,0 +1,9 @@
+mod assertions;
+mod checks;
+mod escaping;
+mod extractors;
+mod fixture;
+mod jsonpath;
+mod robustness;
+mod scripts;
+mod templates;
