@@ -81,13 +81,16 @@ CREATE TABLE runs (
     -- A name, not a reference: a compareOnly run may bring a test that was never saved.
     test            TEXT NOT NULL,
     schedule        TEXT,
+    alert_key       TEXT NOT NULL,
     status          TEXT NOT NULL,
     verdict         TEXT,
     idempotency_key TEXT,
-    request_hash    TEXT NOT NULL,
+    request_hash    TEXT,
     stop_asked_at   BIGINT,
     -- Set before the first request. From then on the run is never queued again.
     started_at      BIGINT,
+    -- The organisation's revision at the run's latest change of state.
+    revision        BIGINT NOT NULL,
     claims          BIGINT NOT NULL DEFAULT 0,
     summary         TEXT NOT NULL,
     UNIQUE (org_id, idempotency_key)
@@ -95,13 +98,14 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_org ON runs (org_id, id);
 CREATE INDEX runs_by_test ON runs (org_id, test, id);
 CREATE INDEX runs_by_status ON runs (status, id);
+CREATE INDEX scheduled_runs ON runs (org_id, test, alert_key, revision) WHERE schedule IS NOT NULL;
 
 CREATE TABLE run_documents (
-    org_id   TEXT NOT NULL REFERENCES orgs (id),
-    run_id   TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    org_id    TEXT NOT NULL REFERENCES orgs (id),
+    run_id    TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
     -- The files, options and criteria as they were when the run was asked for.
-    pinned   TEXT NOT NULL,
-    document TEXT
+    pinned    TEXT NOT NULL,
+    judgement TEXT
 );
 
 CREATE TABLE shards (
@@ -121,14 +125,46 @@ CREATE TABLE rounds (
     PRIMARY KEY (run_id, number)
 );
 
+-- What later runs are judged against. The four marks are 0 or 1.
+CREATE TABLE records (
+    org_id      TEXT NOT NULL REFERENCES orgs (id),
+    run_id      TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
+    test        TEXT NOT NULL,
+    -- The baseline's name or the environment's, as a JSON string.
+    place       TEXT NOT NULL,
+    history_key TEXT NOT NULL,
+    alert_key   TEXT NOT NULL,
+    schedule    TEXT,
+    revision    BIGINT NOT NULL,
+    finished_at BIGINT NOT NULL,
+    anchor      BIGINT NOT NULL,
+    excluded    BIGINT NOT NULL DEFAULT 0,
+    pinned      BIGINT NOT NULL DEFAULT 0,
+    accepted    BIGINT NOT NULL DEFAULT 0,
+    reset       BIGINT NOT NULL DEFAULT 0,
+    record      TEXT NOT NULL
+);
+CREATE INDEX records_by_test ON records (org_id, test, revision);
+CREATE INDEX records_by_history ON records (org_id, test, history_key, revision);
+CREATE UNIQUE INDEX one_pinned_run ON records (org_id, test, history_key) WHERE pinned = 1;
+
 CREATE TABLE alerts (
-    org_id   TEXT NOT NULL REFERENCES orgs (id),
-    id       TEXT PRIMARY KEY,
-    test     TEXT NOT NULL,
-    -- Which of the test's baselines it is about.
-    baseline TEXT NOT NULL,
-    state    TEXT NOT NULL,
-    document TEXT NOT NULL
+    org_id    TEXT NOT NULL REFERENCES orgs (id),
+    id        TEXT PRIMARY KEY,
+    test      TEXT NOT NULL,
+    alert_key TEXT NOT NULL,
+    state     TEXT NOT NULL,
+    document  TEXT NOT NULL
 );
 CREATE INDEX alerts_by_org ON alerts (org_id, id);
-CREATE UNIQUE INDEX one_open_alert ON alerts (org_id, test, baseline) WHERE state = 'open';
+CREATE UNIQUE INDEX one_open_alert ON alerts (org_id, test, alert_key) WHERE state = 'open';
+
+CREATE TABLE notices (
+    org_id     TEXT NOT NULL REFERENCES orgs (id),
+    id         TEXT PRIMARY KEY,
+    test       TEXT NOT NULL,
+    run_id     TEXT NOT NULL REFERENCES runs (id) ON DELETE CASCADE,
+    notice     TEXT NOT NULL,
+    created_at BIGINT NOT NULL
+);
+CREATE INDEX notices_by_org ON notices (org_id, id);

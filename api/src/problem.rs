@@ -121,3 +121,15 @@ impl From<loadline_store::Error> for Problem {
         Self::internal(error)
     }
 }
+
+impl From<loadline_runs::Error> for Problem {
+    fn from(error: loadline_runs::Error) -> Self {
+        use loadline_runs::Error;
+        match error {
+            Error::Store(error) => error.into(),
+            Error::NotFound(what) => Self::not_found(what),
+            Error::Invalid(diagnostics) => diagnostics.into(),
+            Error::Conflict(detail) => Self::conflict(detail),
+        }
+    }
+}

@@ -33,14 +33,18 @@ struct DefaultCriteria {
     criteria: Vec<Criterion>,
 }
 
-/// The errors in a criterion, with paths that start with `prefix`.
-pub(super) fn faults(criterion: &Criterion, test: Option<&Outline>, prefix: &str) -> Vec<Fault> {
-    let errors = criterion.check(test).into_iter().filter(|problem| !problem.warning);
-    let faults = errors.map(|problem| {
-        let help = problem.help.map(|help| format!(" ({help})")).unwrap_or_default();
-        Fault::at(format!("{prefix}{}", problem.field), problem.message + &help)
-    });
-    faults.collect()
+pub(super) fn check_criteria(criteria: &[Criterion], test: Option<&Outline>) -> Result<()> {
+    if criteria.len() > MAX_CRITERIA {
+        return Err(Problem::invalid("criteria", format!("over the limit of {MAX_CRITERIA} criteria")));
+    }
+    let mut faults = Vec::new();
+    for (index, criterion) in criteria.iter().enumerate() {
+        for problem in criterion.check(test).into_iter().filter(|problem| !problem.warning) {
+            let help = problem.help.map(|help| format!(" ({help})")).unwrap_or_default();
+            faults.push(Fault::at(format!("criteria[{index}].{}", problem.field), problem.message + &help));
+        }
+    }
+    if faults.is_empty() { Ok(()) } else { Err(Problem::faults(faults)) }
 }
 
 /// Set the default criteria for `all` tests, or for those of one kind
@@ -55,14 +59,7 @@ async fn set_default_criteria(
     body: Body<DefaultCriteria>,
 ) -> Result<Json<DefaultCriteria>> {
     let criteria = &body.0.criteria;
-    if criteria.len() > MAX_CRITERIA {
-        return Err(Problem::invalid("criteria", format!("a kind has at most {MAX_CRITERIA} default criteria")));
-    }
-    let numbered = criteria.iter().enumerate();
-    let faults: Vec<_> = numbered.flat_map(|(at, one)| faults(one, None, &format!("criteria[{at}]."))).collect();
-    if !faults.is_empty() {
-        return Err(Problem::faults(faults));
-    }
+    check_criteria(criteria, None)?;
     let mut writer = owner.write().await?;
     writer.set_default_criteria(kind.0.0, criteria).await?;
     writer.commit().await?;

@@ -1,10 +1,15 @@
 //! One module for each kind of object.
 
 mod channels;
+mod alerts;
+mod baselines;
+mod criteria;
 mod default_criteria;
 mod keys;
 mod orgs;
+mod runs;
 mod test_versions;
+mod trends;
 
 use utoipa_actix_web::service_config::ServiceConfig;
 
@@ -14,4 +19,9 @@ pub fn all(config: &mut ServiceConfig) {
     channels::routes(config);
     default_criteria::routes(config);
     test_versions::routes(config);
+    criteria::routes(config);
+    runs::routes(config);
+    baselines::routes(config);
+    trends::routes(config);
+    alerts::routes(config);
 }

@@ -1,6 +1,6 @@
 use crate::{Client, Result};
 use loadline_plan::RunRequest;
-use loadline_verdict::{Run, Status};
+use loadline_verdict::{Run, RunStatus};
 use reqwest::Method;
 use std::time::Duration;
 
@@ -23,7 +23,7 @@ impl Client {
     pub async fn finished_run(&self, id: &str) -> Result<Run> {
         loop {
             let run = self.run(id, WAIT).await?;
-            if run.status == Status::Finished {
+            if run.header.status == RunStatus::Finished {
                 return Ok(run);
             }
         }
@@ -31,11 +31,6 @@ impl Client {
 
     pub async fn stop_run(&self, id: &str) -> Result<Run> {
         self.send(self.request(Method::POST, &["runs", id, "stop"])).await
-    }
-
-    /// Makes a finished run's level the baseline.
-    pub async fn accept_run(&self, id: &str) -> Result<Run> {
-        self.send(self.request(Method::POST, &["runs", id, "accept"])).await
     }
 
     /// Newest first, without their details.

@@ -7,7 +7,6 @@ use utoipa::ToSchema;
 
 use crate::{Diagnostic, Mode, RunOptions, Upload};
 
-const MAX_CONFIRM: u32 = 5;
 const MAX_LABELS: usize = 64;
 const MAX_TEXT: usize = 1024;
 
@@ -48,6 +47,9 @@ pub struct RunRequest {
     /// How many more rounds must show a regression before it counts: 1 for a scheduled run, otherwise 0, by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirm: Option<u32>,
+    /// Takes this run's level as the baseline. For an editor.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub accept: bool,
     /// Runs this in place of the saved test. Only with `compareOnly`, and for an editor.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub definition: Option<Upload>,
@@ -69,7 +71,6 @@ impl RunRequest {
             errors.extend(wrong.then(|| Diagnostic::error(path, message)));
         };
         refuse(self.workers.is_some_and(|count| count != 1), "workers", "a run takes exactly one worker".into());
-        refuse(self.confirm > Some(MAX_CONFIRM), "confirm", format!("at most {MAX_CONFIRM} rounds can confirm a run"));
         refuse(self.labels.len() > MAX_LABELS, "labels", format!("a run has at most {MAX_LABELS} labels"));
         refuse(bad_label, "labels", format!("a label needs a name, and name and value have at most {MAX_TEXT} bytes"));
         refuse(self.baseline.as_ref().is_some_and(unfit), "baseline", format!("a name has 1 to {MAX_TEXT} bytes"));

@@ -1,15 +1,37 @@
 //! A run's life: start, claim, stop and finish, with the baselines and alerts that follow from it.
 //!
 //! Only this crate changes a run's state. It sends no load and holds no rule of judging: those are `verdict`'s.
+//! Each change is one transaction of the run's organisation, and the queue is told after it has committed.
+
+mod alerts;
+mod baselines;
+mod claim;
+mod error;
+mod finish;
+mod history;
+mod start;
+mod stop;
+mod sweep;
+mod wait;
+
+pub use baselines::{Mark, Selection};
+pub use claim::{Claim, Heartbeat};
+pub use error::{Error, Result};
+pub use start::{ALL_KINDS, Start};
 
 use loadline_queue::Queue;
 use loadline_store::Store;
 
-/// The kind of default criteria that apply to every test.
-pub const ALL_KINDS: &str = "all";
-
 #[derive(Clone)]
 pub struct Runs {
-    pub store: Store,
-    pub queue: Queue,
+    store: Store,
+    queue: Queue,
+    public_url: Option<String>,
+}
+
+impl Runs {
+    /// `public_url` is where people reach the service, for the links in runs and alerts. A local history has none.
+    pub fn new(store: Store, queue: Queue, public_url: Option<&str>) -> Self {
+        Self { store, queue, public_url: public_url.map(|url| url.trim_end_matches('/').to_owned()) }
+    }
 }

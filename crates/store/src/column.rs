@@ -88,3 +88,8 @@ impl<'r, T: DeserializeOwned> Decode<'r, Any> for Json<T> {
         Ok(Self(serde_json::from_str(<&str as Decode<Any>>::decode(value)?)?))
     }
 }
+
+/// The word that JSON has for a variant without fields, so that SQL can name it: `status = 'queued'`.
+pub(crate) fn word(variant: impl Serialize) -> Option<String> {
+    serde_json::to_value(variant).ok()?.as_str().map(str::to_owned)
+}

@@ -65,6 +65,7 @@ typed_id!(TestId, "test");
 typed_id!(VersionId, "version");
 typed_id!(RunId, "run");
 typed_id!(AlertId, "alert");
+typed_id!(NoticeId, "notice");
 
 #[cfg(test)]
 mod tests {
