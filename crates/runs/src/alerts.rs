@@ -4,7 +4,8 @@ use crate::{Error, Result, Runs};
 use loadline_queue::Event;
 use loadline_store::{AlertId, RunState, Tenant, Timestamp, Writer};
 use loadline_verdict::{
-    Alert, AlertEvent, AlertUpdate, EarlierRun, FinishedRun, Judgement, Marks, Notice, NoticeKind, Terms, follow_alert,
+    Alert, AlertEvent, AlertUpdate, Announcement, EarlierRun, FinishedRun, Judgement, Marks, Notice, NoticeKind,
+    RunHeader, Terms, follow_alert,
 };
 
 impl Runs {
@@ -41,7 +42,7 @@ impl Runs {
 
     pub(crate) async fn commit_alert(&self, mut writer: Writer, alert: Alert, event: AlertEvent) -> Result<Alert> {
         writer.update_alert(&alert).await?;
-        announce(&mut writer, event, &alert).await?;
+        writer.enqueue_alert(event, &alert).await?;
         writer.commit().await?;
         self.queue.publish(Event::Outbox).await;
         Ok(alert)
@@ -75,7 +76,7 @@ pub(crate) async fn follow(writer: &mut Writer, run: &RunState, terms: &Terms, j
         writer.insert_alert(&alert, &key).await?;
     }
     for event in events {
-        announce(writer, event, &alert).await?;
+        writer.enqueue_alert(event, &alert).await?;
     }
     Ok(())
 }
@@ -103,12 +104,10 @@ pub(crate) async fn give_notices(
     };
     for notice in judgement.notices.iter().filter(is_news) {
         writer.insert_notice(&run.test, run.id, notice).await?;
-        // The outbox is written here.
+        let RunHeader { id, test, schedule, url, .. } = run.summary.0.header.clone();
+        let announcement =
+            Announcement { message: notice.message.clone(), test: Some(test), run_id: Some(id), schedule, url };
+        writer.enqueue_notice(announcement, &terms.outline.tags).await?;
     }
-    Ok(())
-}
-
-async fn announce(_writer: &mut Writer, _event: AlertEvent, _alert: &Alert) -> Result<()> {
-    // The outbox is written here.
     Ok(())
 }
