@@ -13,10 +13,10 @@ pub struct Interval {
     pub start: Duration,
     pub end: Duration,
     pub series: SeriesSet,
-    /// Samples of iterations that began in the warm-up: shown, never judged.
+    /// Samples of requests and iterations that began in the warm-up: shown, never judged.
     pub warm_up: SeriesSet,
     pub errors: ErrorGroups,
-    /// Active VUs at the interval's end.
+    /// The most VUs that were active in it.
     pub vus: u64,
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Timeline {
     doublings: u32,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Stretch {
     start: Duration,
     end: Duration,
@@ -68,6 +68,14 @@ impl Timeline {
     }
 
     pub fn points(&self) -> Vec<Point> {
+        // A round ends a moment after a whole second. On its own, that sliver would show a wild rate.
+        if let [earlier @ .., before, last] = &self.stretches[..]
+            && (last.end - last.start) * 2 < before.end - before.start
+        {
+            let mut joined = before.clone();
+            joined.absorb(last);
+            return earlier.iter().chain([&joined]).map(Stretch::point).collect();
+        }
         self.stretches.iter().map(Stretch::point).collect()
     }
 }

@@ -112,3 +112,58 @@ impl Ramp {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn ramp(start: u32, stages: &[(u64, u32)]) -> Ramp {
+        let stage =
+            |&(seconds, target): &(u64, u32)| Stage { duration: Duration::from_secs(seconds), target: target.into() };
+        Ramp { start: start.into(), stages: stages.iter().map(stage).collect() }
+    }
+
+    #[test]
+    fn a_constant_rate_is_evenly_spaced_from_the_start() {
+        let slow = Ramp::constant(0.1, Duration::from_secs(30));
+        let seconds: Vec<_> = (0..).map_while(|index| slow.arrival(index)).map(|at| at.as_secs_f64().round()).collect();
+        assert_eq!((seconds, slow.arrival_count()), (vec![0.0, 10.0, 20.0], 3));
+    }
+
+    #[test]
+    fn a_vu_joins_on_the_way_up_and_leaves_on_the_way_down() {
+        let ramp = ramp(0, &[(10, 10), (5, 10), (10, 0)]);
+        assert_eq!(ramp.spans_of_vu(0), [(Duration::from_secs(1), Duration::from_secs(25))]);
+        assert_eq!(ramp.spans_of_vu(9), [(Duration::from_secs(10), Duration::from_secs(16))]);
+        assert_eq!(ramp.spans_of_vu(10), []);
+        assert_eq!(ramp.levels_off_at(), Some(Duration::from_secs(10)));
+    }
+
+    #[test]
+    fn a_load_that_only_rises_never_levels_off() {
+        assert_eq!(ramp(0, &[(10, 10), (10, 50)]).levels_off_at(), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_planned_arrivals_come_in_order_and_in_time(start in 0..20u32, stages in vec((0..8u64, 0..20u32), 1..5)) {
+            let ramp = ramp(start, &stages);
+            let arrivals: Vec<_> = (0..).map_while(|index| ramp.arrival(index)).collect();
+            prop_assert_eq!(arrivals.len() as u64, ramp.arrival_count());
+            prop_assert!(arrivals.is_sorted() && arrivals.iter().all(|&at| at < ramp.duration()));
+        }
+
+        #[test]
+        fn the_vus_follow_the_level_to_within_one(start in 0..20u32, stages in vec((0..8u64, 0..20u32), 1..5), millis in 0..32_000u64) {
+            let (ramp, now) = (ramp(start, &stages), Duration::from_millis(millis));
+            let active = (0..20).filter(|&vu| ramp.spans_of_vu(vu).iter().any(|&(from, to)| from <= now && now < to)).count();
+            prop_assert!((active as f64 - ramp.level_at(now)).abs() <= 1.0);
+        }
+    }
+}

@@ -41,7 +41,7 @@ pub struct Program {
     pub bundle: Bundle,
     /// Every [`Step::index`] is below this.
     pub step_count: usize,
-    /// For a try or a functional test: record every step, and skip pauses.
+    /// For a try or a functional test: record every step, and skip the pauses after requests.
     pub traced: bool,
 }
 

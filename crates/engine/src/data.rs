@@ -1,0 +1,52 @@
+//! The test's files: rows for iterations, and whole files for scripts.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use loadline_expr::{Files, Vars};
+use loadline_plan::Bundle;
+use loadline_plan::program::{DataSource, Program, RowOrder, Scenario};
+use rand::RngExt;
+
+pub(crate) struct Data {
+    /// For each data source, how many rows have been taken.
+    cursors: Vec<AtomicUsize>,
+}
+
+impl Data {
+    pub fn new(program: &Program) -> Self {
+        Self { cursors: program.data.iter().map(|_| AtomicUsize::new(0)).collect() }
+    }
+
+    /// Puts the next row of each of the scenario's sources into the variables, or says which has run out.
+    pub fn take_rows(&self, program: &Program, scenario: &Scenario, vars: &mut Vars) -> Result<(), String> {
+        for &index in &scenario.data {
+            let DataSource { name, table, order, columns } = &program.data[index];
+            let next = || self.cursors[index].fetch_add(1, Ordering::Relaxed);
+            let row = match order {
+                RowOrder::Sequential => next() % table.len().max(1),
+                RowOrder::Random => vars.rng().random_range(0..table.len().max(1)),
+                RowOrder::Unique => next(),
+            };
+            if row >= table.len() {
+                return Err(format!("the data `{name}` ran out of unique rows: all {} were used", table.len()));
+            }
+            for &(column, slot) in columns {
+                vars.set(slot, table.value(row, column));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) struct BundleFiles(pub Bundle);
+
+impl Files for BundleFiles {
+    fn bytes(&self, name: &str) -> Option<Arc<[u8]>> {
+        self.0.get(name).cloned()
+    }
+
+    fn rows(&self, name: &str) -> Result<String, String> {
+        Err(format!("{name} cannot be read as rows"))
+    }
+}

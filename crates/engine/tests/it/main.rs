@@ -1,0 +1,11 @@
+mod connections;
+mod cookies_and_redirects;
+mod executors;
+mod flow;
+mod harness;
+mod misbehaving;
+mod nginx;
+mod requests;
+mod scripts;
+mod secrets;
+mod stub;
