@@ -1,14 +1,12 @@
 //! An alert's life: it opens once, speaks again only with something new to say, and is accepted or recovers.
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::baseline::change;
 use crate::{CriterionResult, Details, Judgement, Outcome, Standing, Terms, Verdict};
 
-/// Longer than a day, so that a nightly test does not speak every night.
-const REMIND_AFTER: TimeDelta = TimeDelta::days(3);
 /// A value is worse still when it has moved on by this much, and by as much as its band.
 const FURTHER_CHANGE: f64 = 0.2;
 
@@ -37,7 +35,6 @@ pub struct Alert {
     /// It recovers when a run passes, and is within these limits of the baseline that it opened with.
     pub limits: Vec<RecoveryLimit>,
     pub opened_at: DateTime<Utc>,
-    pub notified_at: DateTime<Utc>,
     pub acknowledged_until: Option<DateTime<Utc>>,
     pub closed_at: Option<DateTime<Utc>>,
     /// The run that recovered, or that was accepted by itself.
@@ -144,9 +141,6 @@ pub fn follow_alert(open: Option<Alert>, run: &FinishedRun, new_id: impl FnOnce(
         events.push(AlertEvent::Recovered);
     }
     alert.closing_run_id = alert.closed_at.map(|_| run.id.to_owned());
-    if !events.is_empty() {
-        alert.notified_at = run.at;
-    }
     Some(AlertUpdate { alert, events })
 }
 
@@ -184,7 +178,6 @@ impl Alert {
             details: None,
             limits: Vec::new(),
             opened_at: run.at,
-            notified_at: run.at,
             acknowledged_until: None,
             closed_at: None,
             closing_run_id: None,
@@ -203,8 +196,7 @@ impl Alert {
                 return Some(AlertEvent::Worsened);
             }
         }
-        let is_silenced = self.acknowledged_until.is_some_and(|until| run.at < until);
-        (!is_silenced && run.at - self.notified_at >= REMIND_AFTER).then_some(AlertEvent::Reminder)
+        None
     }
 
     fn tell_of(&mut self, cause: AlertCause, run: &FinishedRun) {
