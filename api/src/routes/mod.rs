@@ -1,12 +1,13 @@
 //! One module for each kind of object.
 
-mod channels;
 mod alerts;
 mod baselines;
+mod channels;
 mod criteria;
 mod default_criteria;
 mod keys;
 mod orgs;
+mod reports;
 mod runs;
 mod test_versions;
 mod trends;
@@ -21,6 +22,7 @@ pub fn all(config: &mut ServiceConfig) {
     test_versions::routes(config);
     criteria::routes(config);
     runs::routes(config);
+    reports::routes(config);
     baselines::routes(config);
     trends::routes(config);
     alerts::routes(config);

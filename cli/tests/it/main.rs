@@ -1,0 +1,3 @@
+//! The binary, used as people use it.
+
+mod service;
