@@ -9,6 +9,7 @@ mod keys;
 mod orgs;
 mod reports;
 mod runs;
+mod schedules;
 mod test_versions;
 mod trends;
 
@@ -17,6 +18,7 @@ use utoipa_actix_web::service_config::ServiceConfig;
 pub fn all(config: &mut ServiceConfig) {
     orgs::routes(config);
     keys::routes(config);
+    schedules::routes(config);
     channels::routes(config);
     default_criteria::routes(config);
     test_versions::routes(config);

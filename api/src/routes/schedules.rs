@@ -5,7 +5,7 @@ use crate::problem::{Found, Result};
 use actix_web::{HttpResponse, delete, get, http::StatusCode, put, web::Data, web::Json};
 use loadline_plan::RunRequest;
 use loadline_runs::NewSchedule;
-use loadline_store::{Name, Page, Schedule};
+use loadline_store::{Name, Page, Schedule, ScheduledRun};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
@@ -27,7 +27,7 @@ struct ScheduleBody {
     enabled: Option<bool>,
     // Read in a second step, since `flatten` would lose the place of an error and let unknown fields pass.
     #[serde(flatten)]
-    #[schema(value_type = RunRequest)]
+    #[schema(value_type = ScheduledRun)]
     options: Map<String, Value>,
 }
 

@@ -41,6 +41,8 @@ pub struct Args {
     /// The most that a test's files may come to, in one request
     #[arg(long, env = "LOADLINE_UPLOAD_LIMIT_MIB", value_name = "MIB", default_value = "384")]
     pub upload_limit_mib: NonZero<usize>,
+    #[command(flatten)]
+    pub notifications: super::notifications::NotificationArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -82,6 +84,6 @@ impl Args {
 }
 
 /// A deployment's template often sets a variable to nothing.
-fn given(value: &Option<String>) -> Option<&str> {
+pub fn given(value: &Option<String>) -> Option<&str> {
     value.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod credentials;
+mod notifications;
 
 pub use args::Args;
 
@@ -51,6 +52,11 @@ pub async fn run(args: Args) -> Result<()> {
     let shutdown = CancellationToken::new();
     stop_on_signal(shutdown.clone())?;
     let mut roles = JoinSet::<Result<()>>::new();
+    if args.roles.contains(&Role::Scheduler) {
+        let settings = args.notifications.settings(service_addresses.clone())?;
+        let (runs, store, queue, vault) = (runs.clone(), store.clone(), queue.clone(), vault.clone());
+        roles.spawn(loadline_scheduler::run(runs, store, queue, vault, settings, shutdown.clone()));
+    }
     if args.roles.contains(&Role::Worker) {
         let settings = worker_settings(&args, service_addresses.clone())?;
         let work = loadline_worker::work(runs.clone(), queue.clone(), settings, shutdown.clone());

@@ -1,3 +1,4 @@
 //! The binary, used as people use it.
 
 mod service;
+mod story;

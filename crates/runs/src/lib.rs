@@ -9,14 +9,18 @@ mod claim;
 mod error;
 mod finish;
 mod history;
+mod reminders;
+mod schedules;
 mod start;
 mod stop;
 mod sweep;
+mod timetable;
 mod wait;
 
 pub use baselines::{Mark, Selection};
 pub use claim::{Claim, Heartbeat};
 pub use error::{Error, Result};
+pub use schedules::NewSchedule;
 pub use start::{ALL_KINDS, Start};
 
 use loadline_queue::Queue;

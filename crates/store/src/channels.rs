@@ -64,9 +64,9 @@ pub struct Routing {
 }
 
 impl Routing {
-    pub(crate) fn wants(&self, event: EventType, test_tags: &[String]) -> bool {
+    pub(crate) fn wants(&self, event: EventType, test_tags: Option<&[String]>) -> bool {
         (self.events.is_empty() || self.events.contains(&event))
-            && (self.tags.is_empty() || self.tags.iter().any(|tag| test_tags.contains(tag)))
+            && (self.tags.is_empty() || test_tags.is_none_or(|tags| self.tags.iter().any(|tag| tags.contains(tag))))
     }
 }
 

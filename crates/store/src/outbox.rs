@@ -18,12 +18,17 @@ impl Writer {
         .bind(self.now())
         .execute(self.db())
         .await?;
-        self.enqueue(event.into(), Subject::Alert(Box::new(alert.clone())), &alert.tags).await
+        self.enqueue(event.into(), Subject::Alert(Box::new(alert.clone())), Some(&alert.tags)).await
     }
 
     /// `tags` are the test's, by which channels choose.
     pub async fn enqueue_notice(&mut self, notice: Announcement, tags: &[String]) -> Result<()> {
-        self.enqueue(EventType::Notice, Subject::Announcement(notice), tags).await
+        self.enqueue(EventType::Notice, Subject::Announcement(notice), Some(tags)).await
+    }
+
+    /// For a test whose tags can no longer be read: too many hearing of it is better than nobody.
+    pub async fn enqueue_notice_for_any_tag(&mut self, notice: Announcement) -> Result<()> {
+        self.enqueue(EventType::Notice, Subject::Announcement(notice), None).await
     }
 
     pub async fn enqueue_channel_test(&mut self, channel: ChannelId) -> Result<DeliveryId> {
@@ -33,7 +38,7 @@ impl Writer {
             .await
     }
 
-    async fn enqueue(&mut self, event: EventType, data: Subject, tags: &[String]) -> Result<()> {
+    async fn enqueue(&mut self, event: EventType, data: Subject, tags: Option<&[String]>) -> Result<()> {
         let notification = Notification { event, timestamp: self.now().0, data };
         for channel in self.all_channels().await? {
             if channel.settings.0.routing.wants(event, tags) {

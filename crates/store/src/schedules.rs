@@ -4,11 +4,12 @@ use crate::id::typed_id;
 use crate::{Json, Name, OrgId, Page, Paging, Reader, Result, RunId, Store, Timestamp, Writer};
 use loadline_plan::RunRequest;
 use serde::Serialize;
-use utoipa::ToSchema;
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
 typed_id!(ScheduleId, "schedule");
 
-#[derive(Clone, Debug, Serialize, ToSchema, sqlx::FromRow)]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema, sqlx::FromRow)]
 #[serde(rename_all = "camelCase")]
 pub struct Schedule {
     pub id: ScheduleId,
@@ -17,7 +18,7 @@ pub struct Schedule {
     pub cron: String,
     pub timezone: String,
     #[serde(flatten)]
-    #[schema(value_type = RunRequest)]
+    #[schema(value_type = ScheduledRun)]
     pub options: Json<RunRequest>,
     /// Null while the schedule is disabled.
     pub next_run_at: Option<Timestamp>,
@@ -28,6 +29,22 @@ pub struct Schedule {
     #[schema(value_type = Option<String>)]
     pub problem: Json<Option<String>>,
     pub created_at: Timestamp,
+}
+
+/// The schema of a run's options where they stand beside a schedule's own fields.
+pub struct ScheduledRun;
+
+impl ToSchema for ScheduledRun {}
+
+impl PartialSchema for ScheduledRun {
+    fn schema() -> RefOr<Schema> {
+        let mut schema = RunRequest::schema();
+        if let RefOr::T(Schema::Object(object)) = &mut schema {
+            object.additional_properties = None;
+            object.properties.retain(|name, _| !["definition", "accept"].contains(&name.as_str()));
+        }
+        schema
+    }
 }
 
 impl Store {

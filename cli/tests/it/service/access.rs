@@ -30,7 +30,11 @@ fn furnish(service: &Service, shop: &Shop) -> BTreeMap<&'static str, String> {
         "shop",
         samples::with_criteria(samples::quick(shop), json!([{"metric": "reqs", "expr": "count<1"}])),
     );
+    owner.put("schedules/nightly", json!({"test": "shop", "cron": "@yearly", "enabled": false})).expect(201);
+    let webhook = json!({"type": "webhook", "url": format!("{}/hooks/team", shop.url())});
     BTreeMap::from([
+        ("schedules", "nightly".into()),
+        ("channels", id(&owner.post("channels", webhook).expect(201))),
         ("orgs", "default".into()),
         ("tests", "shop".into()),
         ("versions", "1".into()),
