@@ -27,11 +27,11 @@ enum Reach {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the target policy refuses {host}:{}: {reason}", address.port())]
+#[error("the target policy refuses {host}:{port}: {reason}")]
 pub struct Refusal {
     pub host: String,
-    /// Left out of the message, which would otherwise tell a tenant what an internal name stands for.
-    pub address: SocketAddr,
+    /// Not the address, which would tell a tenant what an internal name stands for.
+    pub port: u16,
     pub reason: RefusalReason,
 }
 
@@ -91,12 +91,17 @@ impl Guard {
             Reach::PublicOrListed => RefusalReason::NotPublic,
             Reach::Listed => RefusalReason::NotListed,
         };
-        Err(Refusal { host: host.to_owned(), address, reason })
+        Err(Refusal { host: host.to_owned(), port: address.port(), reason })
     }
 
     /// The permitted addresses of a name or an IP literal (with or without brackets). Never empty.
     pub async fn resolve(&self, host: &str, port: u16) -> Result<Vec<SocketAddr>, Error> {
-        let mut addresses = look_up(host, port).await?;
+        // A name that is not listed gets the same answer whether or not it exists.
+        let is_unlisted = self.reach == Reach::Listed && !self.allow.iter().any(|entry| entry.names(host));
+        let mut addresses = match look_up(host, port).await {
+            Err(_) if is_unlisted => Err(Refusal { host: host.to_owned(), port, reason: RefusalReason::NotListed })?,
+            addresses => addresses?,
+        };
         let mut refusal = None;
         addresses.retain(|address| self.permits(host, *address).map_err(|refused| refusal = Some(refused)).is_ok());
         match refusal {
@@ -119,7 +124,19 @@ pub async fn addresses_of(url: &str) -> Result<Vec<SocketAddr>, Error> {
     let host = parameter("hostaddr").or(parameter("host")).or(url.host_str().map(str::to_owned));
     // A server behind a socket file usually listens on loopback too.
     let host = host.filter(|host| !host.is_empty() && !host.starts_with(['/', '%']));
-    look_up(host.as_deref().unwrap_or("127.0.0.1"), port).await
+    let host = host.as_deref().unwrap_or("127.0.0.1");
+    let interfaces = if_addrs::get_if_addrs().map_err(|cause| Error::Lookup { host: host.to_owned(), cause })?;
+    let own: Vec<_> = interfaces.iter().map(if_addrs::Interface::ip).collect();
+    Ok(with_other_interfaces(look_up(host, port).await?, &own))
+}
+
+/// A server on this machine may listen on all of the machine's addresses.
+fn with_other_interfaces(mut addresses: Vec<SocketAddr>, own: &[IpAddr]) -> Vec<SocketAddr> {
+    if let Some(here) = addresses.iter().find(|address| own.iter().any(|ip| is_same_machine(*ip, address.ip()))) {
+        let port = here.port();
+        addresses.extend(own.iter().map(|ip| SocketAddr::new(*ip, port)));
+    }
+    addresses
 }
 
 async fn look_up(host: &str, port: u16) -> Result<Vec<SocketAddr>, Error> {
@@ -132,4 +149,21 @@ async fn look_up(host: &str, port: u16) -> Result<Vec<SocketAddr>, Error> {
         return Err(failed(io::Error::other("the name has no address")));
     }
     Ok(addresses)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_database_on_this_machine_is_guarded_at_each_of_its_addresses() {
+        let own = ["127.0.0.1".parse().unwrap(), "10.0.0.5".parse().unwrap()];
+        let refuses = |database: &str, target: &str| {
+            let guard =
+                Guard::new(&TargetPolicy::trusted(), with_other_interfaces(vec![database.parse().unwrap()], &own));
+            guard.permits("host", target.parse().unwrap()).is_err()
+        };
+        assert!(refuses("127.0.0.1:5432", "10.0.0.5:5432") && refuses("10.0.0.5:5432", "[::1]:5432"));
+        assert!(!refuses("10.0.0.6:5432", "10.0.0.5:5432") && !refuses("127.0.0.1:5432", "10.0.0.5:80"));
+    }
 }

@@ -66,14 +66,21 @@ pub struct InvalidEntry(String);
 impl Allowed {
     pub(crate) fn covers(&self, host: &str, address: SocketAddr) -> bool {
         let ip = address.ip().to_canonical();
-        let host = || host.trim_end_matches('.').to_ascii_lowercase();
         self.port.is_none_or(|port| port == address.port())
             && match &self.place {
                 Place::Address(listed) => *listed == ip,
                 Place::Range(range) => range.contains(&ip),
-                Place::Name(name) => host() == *name,
-                Place::Subdomains(domain) => host().strip_suffix(domain).is_some_and(|rest| rest.ends_with('.')),
+                Place::Name(_) | Place::Subdomains(_) => self.names(host),
             }
+    }
+
+    pub(crate) fn names(&self, host: &str) -> bool {
+        let host = host.trim_end_matches('.').to_ascii_lowercase();
+        match &self.place {
+            Place::Name(name) => host == *name,
+            Place::Subdomains(domain) => host.strip_suffix(domain).is_some_and(|rest| rest.ends_with('.')),
+            Place::Address(_) | Place::Range(_) => false,
+        }
     }
 
     fn parse(text: &str) -> Option<Self> {

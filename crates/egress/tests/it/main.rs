@@ -137,7 +137,7 @@ fn entries_are_normalised_or_refused() {
 async fn resolving_yields_only_permitted_addresses() {
     let listed = guard(Policy::Verified, &["127.0.0.1"]);
     assert_eq!(listed.resolve("localhost", 80).await.unwrap(), ["127.0.0.1:80".parse().unwrap()]);
-    for (host, port) in [("[::1]", 80), ("127.0.0.2", 80), ("localhost", 5432)] {
+    for (host, port) in [("[::1]", 80), ("127.0.0.2", 80), ("localhost", 5432), ("no\0name", 80)] {
         assert!(matches!(listed.resolve(host, port).await, Err(Error::Refused(_))), "{host}:{port}");
     }
 }
@@ -149,7 +149,7 @@ async fn the_addresses_of_the_service_come_from_its_urls() {
         ("postgresql:///db?host=/run/postgresql&port=5433", "127.0.0.1:5433"),
         ("redis://[::1]:7000/0", "[::1]:7000"),
     ] {
-        assert_eq!(addresses_of(url).await.unwrap(), [expected.parse().unwrap()], "{url}");
+        assert_eq!(addresses_of(url).await.unwrap()[0], expected.parse().unwrap(), "{url}");
     }
     assert_eq!(addresses_of("sqlite://loadline.db").await.unwrap(), []);
 }
