@@ -38,9 +38,6 @@ pub struct Selection {
     /// Multiply VUs, arrival rates and shared iterations
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     pub scale: Option<f64>,
-    /// Make random values and fake data repeat
-    #[arg(long, value_name = "N")]
-    pub seed: Option<u64>,
 }
 
 #[derive(Args)]
@@ -178,7 +175,6 @@ impl Selection {
             mode,
             scenario: self.scenario.clone(),
             scale: self.scale,
-            seed: self.seed,
         }
     }
 }
