@@ -8,6 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
+use crate::Limits;
+
 /// The folders that hold the files given with `--env-file` and `--profiles`. As the choice is in the file's name,
 /// a bundle means the same on a service as it did on the command line.
 pub(crate) const CHOSEN_ENV: &str = "--env-file/";
@@ -15,8 +17,15 @@ pub(crate) const CHOSEN_PROFILES: &str = "--profiles/";
 
 /// A test file or a suite's files, with the data, scripts and certificates that they name.
 /// Which file is the test follows from what the files hold. A name is only a key: nothing opens it.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Bundle(Arc<BTreeMap<String, Arc<[u8]>>>);
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Bundle {
+    #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
+    files: Arc<Named>,
+    #[serde(default)]
+    limits: Limits,
+}
+
+type Named = BTreeMap<String, Arc<[u8]>>;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum BundleError {
@@ -42,11 +51,24 @@ impl Bundle {
                 return Err(BundleError::SameName(name));
             }
         }
-        if named.is_empty() { Err(BundleError::Empty) } else { Ok(Self(Arc::new(named))) }
+        if named.is_empty() {
+            Err(BundleError::Empty)
+        } else {
+            Ok(Self { files: Arc::new(named), limits: Limits::default() })
+        }
     }
 
     pub fn single(name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
-        Self(Arc::new(BTreeMap::from([(normalise(name), bytes.into())])))
+        Self { files: Arc::new(BTreeMap::from([(normalise(name), bytes.into())])), limits: Limits::default() }
+    }
+
+    /// Reads it under other limits than the usual. They are no part of its hash.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// Adds the env file to use in place of any that would be discovered.
@@ -60,17 +82,17 @@ impl Bundle {
     }
 
     pub(crate) fn with(mut self, name: String, bytes: Arc<[u8]>) -> Self {
-        Arc::make_mut(&mut self.0).insert(name, bytes);
+        Arc::make_mut(&mut self.files).insert(name, bytes);
         self
     }
 
     pub fn get(&self, path: &str) -> Option<&Arc<[u8]>> {
-        self.0.get(&normalise(path))
+        self.files.get(&normalise(path))
     }
 
     /// In the order of their names.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Arc<[u8]>)> {
-        self.0.iter().map(|(name, bytes)| (name.as_str(), bytes))
+        self.files.iter().map(|(name, bytes)| (name.as_str(), bytes))
     }
 
     /// SHA-256 of all names and contents, in hex.
@@ -118,18 +140,12 @@ impl fmt::Debug for Bundle {
     }
 }
 
-/// A map from each name to its bytes in base64.
-impl Serialize for Bundle {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.iter().map(|(name, bytes)| (name, BASE64_STANDARD.encode(bytes))))
-    }
+fn to_base64<S: Serializer>(files: &Arc<Named>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(files.iter().map(|(name, bytes)| (name, BASE64_STANDARD.encode(bytes))))
 }
 
-impl<'de> Deserialize<'de> for Bundle {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use serde::de::Error as _;
-        let encoded = BTreeMap::<String, String>::deserialize(deserializer)?;
-        let files = encoded.into_iter().map(|(name, text)| BASE64_STANDARD.decode(text).map(|bytes| (name, bytes)));
-        Self::new(files.collect::<Result<Vec<_>, _>>().map_err(D::Error::custom)?).map_err(D::Error::custom)
-    }
+fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Named>, D::Error> {
+    let encoded = BTreeMap::<String, String>::deserialize(deserializer)?;
+    let files = encoded.into_iter().map(|(name, text)| BASE64_STANDARD.decode(text).map(|bytes| (name, bytes.into())));
+    files.collect::<Result<_, _>>().map(Arc::new).map_err(serde::de::Error::custom)
 }

@@ -1,35 +1,52 @@
 //! The test definition with its criteria: three file styles, validation and load shapes.
 //!
 //! Pure: it reads only the bundle that it is given, opens nothing and reads no clock.
+//!
+//! A bundle's files are parsed by `document`, read by `style` into the one [`model`], and turned by `compile`
+//! into a [`program`] for the engine and an [`Outline`] for everyone else.
 
 mod bundle;
+mod compile;
 pub mod criteria;
 mod data;
 mod diagnostic;
+mod document;
+mod gather;
 mod limits;
+pub mod model;
 mod outline;
 pub mod program;
+mod quick_look;
 mod ramp;
 mod run_options;
 mod run_request;
+mod schema;
 mod span;
+mod style;
 mod text;
 mod upload;
 
 pub use bundle::{Bundle, BundleError};
-pub use data::Table;
+pub use data::{Table, rows_as_json};
 pub use diagnostic::{Diagnostic, Severity};
+pub use gather::gather;
 pub use limits::Limits;
 pub use outline::{Outline, ScenarioOutline, StepOutline};
+pub use quick_look::QuickLook;
 pub use ramp::{Ramp, Stage};
 pub use run_options::{Mode, RunOptions};
 pub use run_request::RunRequest;
+pub use schema::json_schema;
 pub use span::Span;
 pub use upload::{FileContent, Files, Upload};
 
+use crate::compile::{Compiler, Purpose};
+use crate::document::Problems;
+use crate::program::Program;
+
 #[derive(Debug)]
 pub struct Compiled {
-    pub program: program::Program,
+    pub program: Program,
     pub outline: Outline,
     pub warnings: Vec<Diagnostic>,
 }
@@ -43,8 +60,11 @@ pub struct Validation {
 }
 
 /// Makes the program for one run. The errors come first, then any warnings.
-pub fn compile(bundle: &Bundle, _options: &RunOptions) -> Result<Compiled, Vec<Diagnostic>> {
-    Err(validate(bundle))
+pub fn compile(bundle: &Bundle, options: &RunOptions) -> Result<Compiled, Vec<Diagnostic>> {
+    match build(bundle, options, Purpose::Run) {
+        (Some((program, outline)), warnings) => Ok(Compiled { program, outline, warnings }),
+        (None, diagnostics) => Err(diagnostics),
+    }
 }
 
 /// Checks a test under every environment and profile, as for saving it. Warnings do not make it invalid.
@@ -53,42 +73,24 @@ pub fn validate(bundle: &Bundle) -> Vec<Diagnostic> {
 }
 
 /// [`validate`] with a run's options, which also describes the test.
-pub fn inspect(_bundle: &Bundle, _options: &RunOptions) -> Validation {
-    Validation { outline: None, diagnostics: vec![Diagnostic::error("", "tests cannot be read yet")] }
+pub fn inspect(bundle: &Bundle, options: &RunOptions) -> Validation {
+    let (built, diagnostics) = build(bundle, options, Purpose::Validate);
+    Validation { outline: built.map(|(_, outline)| outline), diagnostics }
 }
 
-/// Bundles a test file (`entry`) or a folder, with every file that it names. `listing` holds the files beside the
-/// entry, or all those under the folder; like the names given to `read`, they are relative to that folder.
-pub fn gather(
-    _entry: Option<&str>,
-    _listing: &[String],
-    _read: impl FnMut(&str) -> std::io::Result<Vec<u8>>,
-) -> Result<Bundle, Box<Diagnostic>> {
-    Err(Diagnostic::error("", "tests cannot be read yet").into())
+/// Reads a test in any style into the model, without judging what it says.
+pub fn load(bundle: &Bundle) -> Result<model::Definition, Vec<Diagnostic>> {
+    let files = style::Files::parse(bundle);
+    let mut problems = Problems::new(&files.tree);
+    let definition = style::read_definition(&files, bundle.limits(), &mut problems).filter(|_| !problems.has_errors());
+    definition.map(|definition| definition.value).ok_or_else(|| problems.finish())
 }
 
-/// A test of one request, for `run URL`.
-#[derive(Debug, Clone, Default)]
-pub struct QuickLook {
-    pub url: String,
-    pub method: Option<String>,
-    pub headers: Vec<(String, String)>,
-    pub body: Option<String>,
-    /// With `rate`, the most that may be used.
-    pub vus: Option<u64>,
-    pub duration: Option<std::time::Duration>,
-    pub iterations: Option<u64>,
-    /// Requests per second.
-    pub rate: Option<f64>,
-}
-
-impl QuickLook {
-    pub fn bundle(&self) -> Bundle {
-        Bundle::single("quick-look.json", Vec::new())
-    }
-}
-
-/// The JSON Schema of a test file in any style, as text.
-pub fn json_schema() -> String {
-    String::new()
+fn build(bundle: &Bundle, options: &RunOptions, purpose: Purpose) -> (Option<(Program, Outline)>, Vec<Diagnostic>) {
+    let files = style::Files::parse(bundle);
+    let mut problems = Problems::new(&files.tree);
+    let definition = style::read_definition(&files, bundle.limits(), &mut problems);
+    let built =
+        definition.and_then(|definition| Compiler::new(&definition, options, bundle, purpose, &mut problems).compile());
+    (built, problems.finish())
 }

@@ -20,6 +20,20 @@ impl Default for Limits {
     }
 }
 
+impl Limits {
+    /// Hooks are copied into each test and default headers into each request. This bounds the copies.
+    pub(crate) fn written_out_bytes(&self) -> usize {
+        self.test_file_bytes.saturating_mul(4)
+    }
+
+    pub(crate) fn written_out_message(&self) -> String {
+        format!(
+            "with what its steps share written out, the test is larger than the limit of {}",
+            in_mebibytes(self.written_out_bytes())
+        )
+    }
+}
+
 pub(crate) fn in_mebibytes(bytes: usize) -> String {
     format!("{} MiB", bytes as f64 / MEBIBYTE as f64)
 }

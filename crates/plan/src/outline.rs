@@ -49,8 +49,8 @@ pub struct Outline {
     pub load: String,
     /// The pauses, as a phrase: `1s after each request`.
     pub pacing: String,
-    /// Hashes named `steps`, `load`, `data` and `variables` (the test's and its environment's, without the run's
-    /// own), none of which changes with a name or a criterion.
+    /// Hashes named `steps`, `load`, `data` and `variables` (the test's own,
+    /// without secrets), none of which changes with a name or a criterion.
     pub identity: BTreeMap<String, String>,
 }
 

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 /// Moves in a straight line to `target` over `duration`. A stage of no length is a jump.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct Stage {
     pub duration: Duration,
     pub target: f64,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize)]
 pub struct Ramp {
     pub start: f64,
     pub stages: Vec<Stage>,

@@ -27,6 +27,9 @@ pub struct RunOptions {
     /// Multiplies VUs, arrival rates and shared iterations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
+    /// Makes random values and fake data repeat, in place of the test's seed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]

@@ -31,6 +31,9 @@ pub struct RunRequest {
     /// Multiplies VUs, arrival rates and shared iterations.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scale: Option<f64>,
+    /// Makes random values and fake data repeat.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seed: Option<u64>,
     /// What was tested, such as `commit` or `version`. An alert quotes those of the last good and the first bad run.
     #[serde(deserialize_with = "scalars", skip_serializing_if = "BTreeMap::is_empty")]
     pub labels: BTreeMap<String, String>,
@@ -58,8 +61,8 @@ pub struct RunRequest {
 impl RunRequest {
     /// The part that decides what is sent.
     pub fn options(&self) -> RunOptions {
-        let Self { environment, variables, profile, tags, mode, scenario, scale, .. } = self.clone();
-        RunOptions { environment, variables, profile, tags, mode, scenario, scale }
+        let Self { environment, variables, profile, tags, mode, scenario, scale, seed, .. } = self.clone();
+        RunOptions { environment, variables, profile, tags, mode, scenario, scale, seed }
     }
 
     /// What is wrong with it for any test.
@@ -84,8 +87,8 @@ impl RunRequest {
 }
 
 impl From<RunOptions> for RunRequest {
-    fn from(RunOptions { environment, variables, profile, tags, mode, scenario, scale }: RunOptions) -> Self {
-        Self { environment, variables, profile, tags, mode, scenario, scale, ..Self::default() }
+    fn from(RunOptions { environment, variables, profile, tags, mode, scenario, scale, seed }: RunOptions) -> Self {
+        Self { environment, variables, profile, tags, mode, scenario, scale, seed, ..Self::default() }
     }
 }
 

@@ -12,9 +12,18 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 #[schema(value_type = String, example = "1m30s")]
 pub struct Span(pub Duration);
 
+/// Ten years: sums of spans, and a span added to the clock, cannot overflow.
+const LONGEST: Duration = Duration::from_secs(3653 * 24 * 3600);
+
 impl Span {
+    fn new(length: Duration) -> Result<Self, String> {
+        if length <= LONGEST { Ok(Self(length)) } else { Err("a length of time can be at most 10 years".to_owned()) }
+    }
+
     fn from_millis(millis: f64) -> Result<Self, String> {
-        Duration::try_from_secs_f64(millis / 1000.0).map(Self).map_err(|_| format!("{millis} is not a length of time"))
+        Duration::try_from_secs_f64(millis / 1000.0)
+            .map_err(|_| format!("{millis} is not a length of time"))
+            .and_then(Self::new)
     }
 }
 
@@ -25,8 +34,8 @@ impl FromStr for Span {
         match text.trim().parse() {
             Ok(millis) => Self::from_millis(millis),
             Err(_) => humantime::parse_duration(text.trim())
-                .map(Self)
-                .map_err(|_| format!("`{text}` is not a length of time such as 500ms, 30s or 1m30s")),
+                .map_err(|_| format!("`{text}` is not a length of time such as 500ms, 30s or 1m30s"))
+                .and_then(Self::new),
         }
     }
 }
@@ -63,7 +72,7 @@ impl de::Visitor<'_> for SpanVisitor {
     }
 
     fn visit_u64<E: de::Error>(self, millis: u64) -> Result<Span, E> {
-        Ok(Span(Duration::from_millis(millis)))
+        Span::new(Duration::from_millis(millis)).map_err(E::custom)
     }
 
     fn visit_f64<E: de::Error>(self, millis: f64) -> Result<Span, E> {

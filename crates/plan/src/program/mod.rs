@@ -70,7 +70,7 @@ pub struct DataSource {
     pub columns: Vec<(usize, Slot)>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
 pub enum RowOrder {
     /// All VUs share one cursor, which starts again at the end.
     Sequential,

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::Serialize;
+
 use crate::Ramp;
 
 /// A population of VUs under one load shape, with the run's `scale` applied.
@@ -17,7 +19,7 @@ pub struct Workload {
     pub mix: Mix,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub enum Mix {
     /// A VU keeps one scenario for life; the weights split the population.
     ByWeight,
@@ -27,7 +29,7 @@ pub enum Mix {
     InTurnPerVu,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub enum Shape {
     /// `constant-vus` and `ramping-vus`.
     Vus {
