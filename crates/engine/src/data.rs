@@ -47,6 +47,6 @@ impl Files for BundleFiles {
     }
 
     fn rows(&self, name: &str) -> Result<String, String> {
-        Err(format!("{name} cannot be read as rows"))
+        loadline_plan::rows_as_json(&self.0, name)
     }
 }
