@@ -175,6 +175,7 @@ impl Selection {
             mode,
             scenario: self.scenario.clone(),
             scale: self.scale,
+            seed: None,
         }
     }
 }

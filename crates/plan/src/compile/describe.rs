@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::workloads::LONGEST_SINGLE_PASS;
 use crate::Span;
 use crate::model::{Definition, Pause};
 use crate::program::{Mix, Shape, Workload};
@@ -26,6 +27,7 @@ fn shape(workload: &Workload) -> String {
             .chain(ramp.stages.first().filter(|first| !first.duration.is_zero()).map(|_| ramp.start));
         levels.all(|level| level == ramp.peak())
     };
+    let is_single_pass = workload.mix == Mix::InTurnPerVu && length.0 == LONGEST_SINGLE_PASS;
     match &workload.shape {
         Shape::Vus { ramp, .. } if is_flat(ramp) => format!("{} for {length}", counted(ramp.peak() as u64, "VU")),
         Shape::Vus { ramp, .. } => format!("up to {} over {length}", counted(ramp.peak() as u64, "VU")),
@@ -35,8 +37,8 @@ fn shape(workload: &Workload) -> String {
         Shape::Arrivals { ramp, max_vus } => {
             format!("up to {} over {length}, on at most {}", rate(ramp.peak()), counted(*max_vus, "VU"))
         }
-        Shape::PerVuIterations { iterations: 1, .. } if workload.mix == Mix::InTurnPerVu => "once, by 1 VU".to_owned(),
-        Shape::PerVuIterations { .. } if workload.mix == Mix::InTurnPerVu => "each scenario once, by 1 VU".to_owned(),
+        Shape::PerVuIterations { iterations: 1, .. } if is_single_pass => "once, by 1 VU".to_owned(),
+        Shape::PerVuIterations { .. } if is_single_pass => "each scenario once, by 1 VU".to_owned(),
         Shape::PerVuIterations { vus, iterations, .. } => {
             format!("{}, {} each", counted(*vus, "VU"), counted(*iterations, "iteration"))
         }

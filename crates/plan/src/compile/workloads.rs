@@ -10,7 +10,7 @@ use crate::program::{Mix, Shape, Workload};
 use crate::{Diagnostic, Mode, Span};
 
 /// A functional test ends when its steps do. This is only a backstop.
-const LONGEST_SINGLE_PASS: Duration = Duration::from_secs(24 * 3600);
+pub(super) const LONGEST_SINGLE_PASS: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Default)]
 pub(super) struct Load<'a> {
@@ -165,9 +165,12 @@ impl<'a> Compiler<'a, '_> {
 
     fn workload(&mut self, executor: &Located<Executor>, scenarios: Vec<(usize, u32)>, scale: f64) -> Option<Workload> {
         let shape = self.shape(executor, scale)?;
-        // VUs of an arrival rate come and go as they are needed, so the weights split its iterations.
-        let is_open = matches!(shape, Shape::Arrivals { .. });
-        let mix = if self.options.mix == Some(model::Mix::InTurn) || is_open { Mix::InTurn } else { Mix::ByWeight };
+        let mix = match self.options.mix.unwrap_or_default() {
+            model::Mix::ByWeight => Mix::ByWeight,
+            model::Mix::InTurn if self.options.shared.is_empty() => Mix::InTurn,
+            // A shared value stays with the VU that extracted it, so each VU must go through the scenarios in order.
+            model::Mix::InTurn => Mix::InTurnPerVu,
+        };
         if mix == Mix::ByWeight && shape.max_vus() < scenarios.len() as u64 {
             self.problems.warning(
                 executor.place,
