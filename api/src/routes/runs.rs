@@ -41,7 +41,7 @@ fn idempotency_key(request: &HttpRequest) -> Result<Option<String>> {
 /// Start a run
 ///
 /// The run keeps the test's files and the criteria as they are now. `definition` and `accept` need an editor.
-#[utoipa::path(tag = "runs", security(("role" = ["runner"])), request_body = RunRequest,
+#[utoipa::path(tag = "runs", security(("role" = ["runner"])), request_body = Option<RunRequest>,
     params(("Idempotency-Key" = Option<String>, Header, description = "A repeated request answers the first one's run")),
     responses((status = 202, body = Run)))]
 #[post("/orgs/{org}/tests/{test}/runs")]

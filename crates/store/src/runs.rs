@@ -43,6 +43,8 @@ pub struct RunFilter {
     pub verdict: Option<Verdict>,
 }
 
+type Documents = (Json<Run>, Json<Pinned>, Option<Json<Judgement>>);
+
 macro_rules! select_runs {
     ($test:literal) => {
         concat!(
@@ -67,11 +69,10 @@ impl Reader {
             "SELECT r.summary, d.pinned, d.judgement FROM runs r JOIN run_documents d ON d.run_id = r.id
              WHERE r.org_id = $1 AND r.id = $2",
         );
-        let row: Option<(Json<Run>, Json<Pinned>, Option<Json<Judgement>>)> =
-            select.bind(id).fetch_optional(self.db()).await?;
-        let Some((summary, pinned, judgement)) = row else { return Ok(None) };
+        let row: Option<Documents> = select.bind(id).fetch_optional(self.db()).await?;
+        let Some((Json(summary), Json(pinned), judgement)) = row else { return Ok(None) };
         let rounds = self.rounds(id).await?;
-        Ok(Some(Run::new(summary.0.header, &pinned.0.terms, &rounds, judgement.as_ref().map(|json| &json.0))))
+        Ok(Some(Run::new(summary.header, &pinned.terms, &rounds, judgement.as_ref().map(|json| &json.0))))
     }
 
     pub async fn runs(&mut self, filter: &RunFilter, paging: &Paging) -> Result<Page<Run>> {

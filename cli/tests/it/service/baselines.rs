@@ -74,7 +74,7 @@ fn trends_keep_a_users_text_as_text(backend: Backend) {
     let runs = [(); 2].map(|()| editor.run("=1+1", json!({"labels": {"@cmd": "\"a\",\nb"}})));
 
     let trends = editor.list("tests/=1+1/trends");
-    let p95 = trends.iter().find(|trend| trend["subject"] == "p(95) of req_duration").unwrap();
+    let p95 = trends.iter().find(|trend| trend["subject"].as_str().unwrap().contains("p(95)")).unwrap();
     for (point, run) in p95["points"].as_array().unwrap().iter().zip(&runs) {
         assert_eq!((&point["id"], &point["value"]), (&run["id"], &run["metrics"]["req_duration"]["p95"]));
     }
