@@ -54,6 +54,15 @@ impl Mask {
         for secret in found {
             *text = text.replace(secret, HIDDEN);
         }
+        // A text that was shortened before it came here may end inside a secret.
+        if let Some(kept) = text.strip_suffix('…') {
+            let starts = self.0.iter().flat_map(|secret| {
+                (SHORTEST_SECRET..secret.len().min(kept.len() + 1)).filter_map(|end| secret.get(..end))
+            });
+            if let Some(length) = starts.filter(|start| kept.ends_with(start)).map(str::len).max() {
+                *text = format!("{}{HIDDEN}…", &kept[..kept.len() - length]);
+            }
+        }
     }
 
     /// Hides what follows the separator, or all of it if there is none.

@@ -7,15 +7,17 @@ use loadline_plan::program::Program;
 use crate::mask::{HIDDEN, Mask};
 
 const SHOWN_BODY: usize = 16 << 10;
-/// More is kept until secrets are masked, so that none is cut in two and missed.
-const KEPT_BODY: usize = 2 * SHOWN_BODY;
 /// After this many steps in a run, those that pass are traced without their headers and bodies.
 const DETAILED_STEPS: usize = 500;
 
 pub(crate) fn message(line: String, headers: Vec<(String, String)>, body: &[u8], body_bytes: u64) -> MessageTrace {
-    let kept = &body[..body.len().min(KEPT_BODY)];
-    let truncated = (kept.len() as u64) < body_bytes;
-    MessageTrace { line, headers, body: String::from_utf8_lossy(kept).into_owned(), body_bytes, truncated }
+    let kept = &body[..body.len().min(SHOWN_BODY)];
+    let (mut body, truncated) = (String::from_utf8_lossy(kept).into_owned(), (kept.len() as u64) < body_bytes);
+    if truncated && !kept.is_empty() {
+        // The mark lets the mask find a secret that was cut in two.
+        body = format!("{}…", body.trim_end_matches(char::REPLACEMENT_CHARACTER));
+    }
+    MessageTrace { line, headers, body, body_bytes, truncated }
 }
 
 #[derive(Default)]
@@ -50,7 +52,6 @@ impl Tracer {
             for message in [&mut step.request, &mut step.response].into_iter().flatten() {
                 let values = message.headers.iter_mut().map(|(_, value)| value);
                 values.chain([&mut message.line, &mut message.body]).for_each(|text| self.mask.apply(text));
-                message.truncated |= shorten(&mut message.body, SHOWN_BODY);
             }
         }
         let set = program
@@ -66,9 +67,8 @@ impl Tracer {
     }
 }
 
-/// Answers whether it cut anything.
-pub(crate) fn shorten(text: &mut String, most_bytes: usize) -> bool {
-    let length = text.len();
-    text.truncate(text.floor_char_boundary(most_bytes));
-    text.len() < length
+pub(crate) fn shorten(text: &mut String, most_bytes: usize) {
+    if text.len() > most_bytes {
+        text.replace_range(text.floor_char_boundary(most_bytes).., "…");
+    }
 }

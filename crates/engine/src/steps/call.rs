@@ -116,7 +116,7 @@ impl<'a> Walk<'a> {
             notes.failed |= failed;
         }
         if exchange.failure().is_none_or(|failure| failure.cause != Cause::Generator) {
-            self.check(step, &call.checks, answer.as_ref(), exchange.stopwatch().started, notes);
+            self.check(step, &call.checks, Some(exchange), answer.as_ref(), notes);
         }
         if let Some(poll) = &call.poll {
             self.named_check(step, &format!("until {}", poll.until.source()), unmet.is_none(), notes);

@@ -6,6 +6,7 @@ use loadline_plan::program::Step;
 use tokio::time::Instant;
 
 use super::{Notes, Walk};
+use crate::exchange::Exchange;
 
 impl<'a> Walk<'a> {
     /// Answers whether every extractor found its value.
@@ -24,30 +25,28 @@ impl<'a> Walk<'a> {
         found_all
     }
 
+    /// With no exchange, the checks are on variables alone.
     pub(super) fn check(
         &mut self,
         step: &'a Step,
         checks: &[Check],
+        exchange: Option<&dyn Exchange>,
         answer: Option<&Answer>,
-        started: Instant,
         notes: &mut Notes,
     ) {
         let (vu, place) = (self.vu, self.place(step));
+        let started = exchange.map_or_else(Instant::now, |exchange| exchange.stopwatch().started);
         for (position, check) in checks.iter().enumerate() {
             let passed = check.holds(answer, &mut vu.vars.borrow_mut());
+            let actual = || check.actual(answer, &mut vu.vars.borrow_mut());
             if self.measured {
                 vu.core.meter.borrow_mut().since(started).check(place, position, check.name(), passed);
             }
             // Without an answer, the request's own error says all that there is to say.
-            let is_explained = answer.is_none() && check.reads_answer();
-            self.note_check(
-                step,
-                check.name(),
-                passed,
-                is_explained,
-                || check.actual(answer, &mut vu.vars.borrow_mut()),
-                notes,
-            );
+            if !passed && (answer.is_some() || !check.reads_answer()) {
+                self.log_error(place, &cause(check.name()), exchange, || format!("the actual value was {}", actual()));
+            }
+            self.note_check(check.name(), passed, actual, notes);
         }
     }
 
@@ -56,27 +55,21 @@ impl<'a> Walk<'a> {
         if self.measured {
             self.vu.core.meter.borrow_mut().since(Instant::now()).named_check(self.place(step), name, passed);
         }
-        self.note_check(step, name, passed, false, || passed.to_string(), notes);
+        if !passed {
+            self.log_error(self.place(step), &cause(name), None, || "it did not hold".into());
+        }
+        self.note_check(name, passed, || passed.to_string(), notes);
     }
 
-    fn note_check(
-        &mut self,
-        step: &'a Step,
-        name: &str,
-        passed: bool,
-        is_explained: bool,
-        actual: impl Fn() -> String,
-        notes: &mut Notes,
-    ) {
+    fn note_check(&mut self, name: &str, passed: bool, actual: impl FnOnce() -> String, notes: &mut Notes) {
         self.failures += u32::from(!passed);
-        if !passed && !is_explained {
-            self.log_error(self.place(step), &format!("check failed: {name}"), || {
-                (format!("actual: {}", actual()), None)
-            });
-        }
         if let Some(notes) = notes {
             notes.failed |= !passed;
             notes.checks.push(CheckTrace { name: name.to_owned(), passed, actual: actual() });
         }
     }
+}
+
+fn cause(check: &str) -> String {
+    format!("check failed: {check}")
 }

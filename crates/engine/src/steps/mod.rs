@@ -9,11 +9,12 @@ mod scripts;
 use std::time::Duration;
 
 use loadline_expr::{Slot, Template};
-use loadline_metrics::{Kind, MessageTrace, StepTrace};
+use loadline_metrics::{Kind, StepTrace};
 use loadline_plan::program::{Action, CustomSample, Pause, Scenario, Step};
 use rand::RngExt;
 use tokio::time::{Instant, sleep};
 
+use crate::exchange::Exchange;
 use crate::mask::Mask;
 use crate::meter::Place;
 use crate::tracer::shorten;
@@ -60,8 +61,8 @@ impl<'a> Walk<'a> {
         let scenario = self.scenario;
         if let Err(problem) = self.set(&scenario.variables) {
             self.failures += 1;
-            self.log_error(Place { scenario: &scenario.name, step: &"".into(), index: 0 }, "bad value", || {
-                (problem, None)
+            self.log_error(Place { scenario: &scenario.name, step: &"".into(), index: 0 }, "bad value", None, || {
+                problem
             });
             return Err(Halt::Failed);
         }
@@ -123,7 +124,7 @@ impl<'a> Walk<'a> {
             }
             Action::Assert(checks) => {
                 let mut notes = self.notes(step);
-                self.check(step, checks, None, Instant::now(), &mut notes);
+                self.check(step, checks, None, None, &mut notes);
                 self.file(notes);
             }
         }
@@ -202,7 +203,7 @@ impl<'a> Walk<'a> {
             notes.failed = true;
             notes.error = Some(format!("{cause}: {problem}"));
         }
-        self.log_error(self.place(step), cause, || (problem, None));
+        self.log_error(self.place(step), cause, None, || problem);
     }
 
     /// Like [`Self::fail`], where the step has no trace under way.
@@ -212,20 +213,17 @@ impl<'a> Walk<'a> {
         self.file(notes);
     }
 
-    /// `sample` gives what went wrong, and the request if there was one. It is asked once a second at most.
-    fn log_error(&self, place: Place, cause: &str, sample: impl FnOnce() -> (String, Option<MessageTrace>)) {
+    /// `problem` is asked once a second at most. It may repeat credentials that the exchange carried.
+    fn log_error(&self, place: Place, cause: &str, exchange: Option<&dyn Exchange>, problem: impl FnOnce() -> String) {
         self.vu.core.meter.borrow_mut().errors.add(cause, place.scenario, place.step, 1, || {
-            let (mut text, request) = sample();
-            let mut mask = Mask::default();
+            let (mut text, mut mask) = (problem(), Mask::default());
             mask.learn_variables(self.vu.core.program(), &self.vu.vars.borrow());
-            if let Some(mut request) = request {
-                mask.hide_credentials(&mut request);
+            if let Some((mut request, mut response)) = exchange.map(Exchange::messages) {
+                response.iter_mut().chain([&mut request]).for_each(|message| mask.hide_credentials(message));
                 text = format!("{}: {text}", request.line);
             }
             mask.apply(&mut text);
-            if shorten(&mut text, SAMPLE_LENGTH) {
-                text.push('…');
-            }
+            shorten(&mut text, SAMPLE_LENGTH);
             text
         });
     }

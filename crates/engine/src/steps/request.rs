@@ -48,11 +48,10 @@ impl Walk<'_> {
         if failed {
             let label = cause
                 .map_or_else(|| format!("status {}", unexpected.unwrap_or_default()), |cause| cause.label().into());
-            self.log_error(place, &label, || {
-                let (request, response) = exchange.messages();
-                let answered = response.map(|response| format!("{} {}", response.line, response.body.trim()));
-                let detail = exchange.failure().map(|failure| failure.detail.clone());
-                (detail.or(answered).unwrap_or_default(), Some(request))
+            self.log_error(place, &label, Some(exchange), || {
+                let answered =
+                    exchange.messages().1.map(|response| format!("{} {}", response.line, response.body.trim()));
+                exchange.failure().map(|failure| failure.detail.clone()).or(answered).unwrap_or_default()
             });
         }
         if let Some(notes) = notes {

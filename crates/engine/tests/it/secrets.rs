@@ -34,3 +34,12 @@ fn discarded_bodies_show_nowhere_but_still_reach_extractors() {
     assert_eq!((stub.targets()[1].as_str(), ran.body(1)), ("/3", ""));
     assert!(!format!("{:?}", ran.measured.errors).contains("private"));
 }
+
+#[test]
+fn a_secret_is_masked_wherever_a_long_text_is_cut() {
+    let stub = Stub::start(|seen| vec![answer(500, "", format!("{}{}", &seen.target[1..], "QQsecret ".repeat(5000)))]);
+    let steps = (0..9)
+        .map(|shift| format!("{{request: {{url: '/{}'}}, checks: [{{type: body, value: x}}]}}", "-".repeat(shift)));
+    let ran = Test::once(&stub.url, &steps.collect::<Vec<_>>().join(",")).variable("password", "QQsecret").run();
+    assert!(!format!("{:?} {:?}", ran.traces, ran.measured.errors).contains("QQs"));
+}
