@@ -129,9 +129,15 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit_once('/').map_or(path, |(_, name)| name)
 }
 
+/// With its closing slash, or empty at the top.
+pub(crate) fn folder_of(path: &str) -> &str {
+    path.trim_end_matches(|c| c != '/')
+}
+
 /// The bundle's name for `path`, as written in the file `from`.
 pub(crate) fn beside(from: &str, path: &str) -> String {
-    if path.starts_with('/') { normalise(path) } else { normalise(&format!("{from}/../{path}")) }
+    let folder = if path.starts_with('/') { "" } else { folder_of(from) };
+    normalise(&format!("{folder}{path}"))
 }
 
 impl fmt::Debug for Bundle {

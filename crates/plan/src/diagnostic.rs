@@ -76,8 +76,12 @@ impl Diagnostic {
 /// The bytes of the word that starts at `column`.
 fn word_at(line: &str, column: u32) -> std::ops::Range<usize> {
     let start = line.char_indices().nth(column.saturating_sub(1) as usize).map_or(line.len(), |(at, _)| at);
-    let word = line[start..].split([' ', ',']).next().unwrap_or_default();
-    start..start + word.strip_suffix(':').unwrap_or(word).len()
+    let rest = &line[start..];
+    let hole = [("{{", "}}"), ("${", "}")].into_iter().find(|(opening, _)| rest.starts_with(opening));
+    let length = hole
+        .and_then(|(_, closing)| Some(rest.find(closing)? + closing.len()))
+        .unwrap_or_else(|| rest.split([' ', ',']).next().unwrap_or_default().trim_end_matches([':', '}', ']']).len());
+    start..start + length
 }
 
 /// On one line: `file:line:column: path: message (help)`.

@@ -34,7 +34,7 @@ pub fn gather(
             let is_suite = Files::parse(&bundle).is_suite();
             for name in visible.filter(|name| is_suite && is_yaml(name) && *name != entry) {
                 let Ok(bytes) = take(name) else { continue };
-                if is_env_file(name) || Files::parse(&Bundle::single(name, bytes.clone())).has_profiles() {
+                if is_env_file(name) || Files::parse(&Bundle::single(name, bytes.clone())).is_shared_by_suite() {
                     bundle = bundle.with(name.to_owned(), bytes.into());
                 }
             }

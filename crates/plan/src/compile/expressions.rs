@@ -12,6 +12,9 @@ use crate::document::nearest;
 use crate::model::{self, Assignments, Code, Json, Located, Pairs, Place, Text, UnknownVariables};
 use crate::{Severity, Span};
 
+/// About what a compiled one takes beside its text.
+const BYTES_OF_AN_EXPRESSION: usize = 32;
+
 impl Compiler<'_, '_> {
     /// Reports text that is absent from the mapping at `owner`, or empty.
     pub(super) fn require(&mut self, text: &Text, owner: Place, key: &str, help: &str) -> bool {
@@ -34,12 +37,12 @@ impl Compiler<'_, '_> {
     }
 
     /// Counts text that may be compiled many times over. Past the limit, nothing more is compiled.
-    fn spend(&mut self, text: &str, place: Place) -> Option<()> {
+    pub(super) fn spend(&mut self, bytes: usize, place: Place) -> Option<()> {
         let limits = self.bundle.limits();
         if self.written_out > limits.written_out_bytes() {
             return None;
         }
-        self.written_out += text.len() + 1;
+        self.written_out += bytes + BYTES_OF_AN_EXPRESSION;
         if self.written_out > limits.written_out_bytes() {
             self.problems.error(
                 place,
@@ -57,7 +60,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn prefixed_template(&mut self, prefix: &str, text: &Text, escape: Escape) -> Option<Template> {
-        self.spend(text, text.place)?;
+        self.spend(text.len(), text.place)?;
         let reach = self.scope.reach;
         if self.options.unknown_variables == Some(UnknownVariables::Empty) && reach == Reach::Earlier {
             self.scope.reach = Reach::Anything;
@@ -106,7 +109,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn condition(&mut self, text: &Text, has_response: bool) -> Option<Condition> {
-        self.spend(text, text.place)?;
+        self.spend(text.len(), text.place)?;
         let compiled = Condition::compile(text, &mut self.scope);
         let condition = self.or_report(compiled, text.place)?;
         self.refuse_without_response(condition.reads_answer() && !has_response, text.place);
@@ -148,7 +151,7 @@ impl Compiler<'_, '_> {
                 return None;
             }
         };
-        self.spend(&source, source.place)?;
+        self.spend(source.len(), source.place)?;
         for name in Script::assigned_names(&source) {
             self.scope.assign(&name);
         }

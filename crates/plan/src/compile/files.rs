@@ -6,21 +6,20 @@ use loadline_expr::Value;
 
 use super::scope::ColumnUses;
 use super::{Compiler, Purpose};
-use crate::Table;
 use crate::bundle::{beside, file_name};
 use crate::document::nearest;
 use crate::limits::in_mebibytes;
 use crate::model::{Order, Text};
 use crate::program::{DataSource, RowOrder};
 use crate::text::decode;
+use crate::{Diagnostic, Table};
+
+const MOST_FULL_DATA_FILES: usize = 4;
 
 impl Compiler<'_, '_> {
     /// The bundle's name for a file that is named relative to the file that names it, and its bytes.
     fn find(&mut self, written: &Text) -> Option<(String, Arc<[u8]>)> {
-        self.take(beside(self.problems.tree.file(written.place).unwrap_or_default(), written), written)
-    }
-
-    fn take(&mut self, name: String, written: &Text) -> Option<(String, Arc<[u8]>)> {
+        let name = beside(self.problems.tree.file(written.place).unwrap_or_default(), written);
         self.named_files.insert(name.clone());
         let Some(bytes) = self.bundle.get(&name) else {
             let others = self.bundle.iter().map(|(other, _)| other).filter(|_| self.problems.wants_help());
@@ -60,10 +59,20 @@ impl Compiler<'_, '_> {
         decode(&name, &bytes).map_err(|error| self.problems.add(*error)).ok()
     }
 
-    /// A script asks the bundle itself, so its names are relative to the bundle's top.
+    /// A script asks for a file by the name that it wrote, so the program's bundle gets the file under that name.
     pub(super) fn script_file(&mut self, written: &Text) {
-        let name = self.take(beside("", written), written).map(|(name, _)| name);
-        self.step_files.extend(name);
+        let Some((_, bytes)) = self.step_file(written) else { return };
+        if self
+            .script_files
+            .insert(beside("", written), bytes.clone())
+            .is_some_and(|other| !Arc::ptr_eq(&other, &bytes))
+        {
+            self.problems.error(
+                written.place,
+                format!("a script in another folder reads another `{written}`"),
+                "rename one of the two files",
+            );
+        }
     }
 
     pub(super) fn data_sources(&mut self) -> Vec<DataSource> {
@@ -107,6 +116,14 @@ impl Compiler<'_, '_> {
     /// The table, and the position in it of each column that is used.
     fn table(&mut self, file: &str, bytes: &[u8], uses: &ColumnUses) -> Option<(Table, Vec<usize>)> {
         if self.purpose == Purpose::ListFiles {
+            return None;
+        }
+        // Many names for one file must not multiply the memory that its limit allows.
+        let limit = self.bundle.limits().data_file_bytes.saturating_mul(MOST_FULL_DATA_FILES);
+        self.data_bytes += bytes.len();
+        if self.data_bytes > limit {
+            let message = format!("the data files together are larger than the limit of {}", in_mebibytes(limit));
+            self.problems.add(Diagnostic::error("", message).in_file(file));
             return None;
         }
         let wanted: Vec<_> = uses.keys().map(String::as_str).collect();

@@ -18,7 +18,7 @@ mod steps;
 mod variables;
 mod workloads;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -30,6 +30,9 @@ use crate::document::Problems;
 use crate::model::{Definition, Located, Options, Templates};
 use crate::program::Program;
 use crate::{Bundle, Mode, Outline, RunOptions};
+
+/// Each is checked against every step.
+const MOST_CRITERIA: usize = 10_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
@@ -60,6 +63,9 @@ pub(crate) struct Compiler<'a, 't> {
     named_files: IndexSet<String>,
     /// The files that the scenario being compiled sends or runs.
     step_files: IndexSet<String>,
+    /// By the names that scripts read them under.
+    script_files: HashMap<String, Arc<[u8]>>,
+    data_bytes: usize,
 }
 
 impl<'a, 't> Compiler<'a, 't> {
@@ -91,6 +97,8 @@ impl<'a, 't> Compiler<'a, 't> {
             has_relative_urls: false,
             named_files: IndexSet::new(),
             step_files: IndexSet::new(),
+            script_files: HashMap::new(),
+            data_bytes: 0,
         }
     }
 
@@ -128,7 +136,10 @@ impl<'a, 't> Compiler<'a, 't> {
             warm_up: load.warm_up,
             seed: self.run.seed.or(definition.seed),
             http,
-            bundle: self.bundle.clone(),
+            bundle: self
+                .script_files
+                .drain()
+                .fold(self.bundle.clone(), |bundle, (name, bytes)| bundle.with(name, bytes)),
             step_count: self.step_count,
             traced: self.run.mode == Mode::Functional,
         };
@@ -157,6 +168,11 @@ impl<'a, 't> Compiler<'a, 't> {
         if let Some(step) = definition.all_steps().nth(limit) {
             let message = format!("the test has more steps than the limit of {limit}");
             self.problems.error(step.place, message, "use a `loop` or a data file in place of repeated steps");
+            return None;
+        }
+        if let Some(criterion) = definition.all_criteria().nth(MOST_CRITERIA) {
+            let message = format!("the test has more criteria than the limit of {MOST_CRITERIA}");
+            self.problems.error(criterion.place, message, "one with `filter: {step: \"*\"}` judges each step");
             return None;
         }
         Some(())

@@ -44,9 +44,7 @@ impl Compiler<'_, '_> {
         let definition = self.definition;
         let everything: Vec<_> = (0..sections.scenarios.len()).collect();
         let whole = Outline { metrics: metrics.clone(), ..contents(sections, &everything) };
-        for criterion in
-            definition.criteria.iter().chain(definition.profiles.values().flat_map(|profile| &profile.criteria))
-        {
+        for criterion in definition.all_criteria() {
             self.check_criterion(criterion, &whole);
         }
         let workloads = &load.workloads;

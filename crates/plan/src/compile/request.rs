@@ -1,5 +1,6 @@
 //! HTTP requests, with the test's defaults filled in.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use loadline_expr::{Escape, Syntax, Template};
@@ -10,7 +11,7 @@ use super::scope::Reach;
 use super::variables::{BASE, is_http_url};
 use crate::document::nearest;
 use crate::model::{Located, Pair, Place, Request, Text};
-use crate::program::HttpRequest;
+use crate::program::{Body, HttpRequest};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_REDIRECTS: u32 = 10;
@@ -26,9 +27,7 @@ impl Compiler<'_, '_> {
         let mut headers: Vec<_> = request.headers.0.iter().map(|header| self.header(header)).collect();
         let own_type = request.headers.header("content-type");
         let (body, body_type) = self.body(request.body.as_ref(), own_type.or(options.headers.header("content-type")));
-        if let (Some(own), Some(_)) =
-            (own_type, request.body.as_ref().filter(|_| matches!(body, crate::program::Body::Multipart(_))))
-        {
+        if let (Some(own), Some(_)) = (own_type, request.body.as_ref().filter(|_| matches!(body, Body::Multipart(_)))) {
             self.problems.error(
                 own.place,
                 "a multipart body sets its own `Content-Type`, with its boundary",
@@ -40,15 +39,11 @@ impl Compiler<'_, '_> {
 
         self.scope.reach = Reach::WholeTest;
         let agent = options.user_agent.clone().map(|value| Pair { key: "User-Agent".to_owned().into(), value });
-        let mut taken: Vec<_> = headers.iter().map(|(name, _)| name.clone()).collect();
+        let mut taken: HashSet<_> = headers.iter().map(|(name, _)| name.to_ascii_lowercase()).collect();
         taken.extend(own_auth.is_some().then(|| "authorization".to_owned()));
-        taken.extend(matches!(body, crate::program::Body::Multipart(_)).then(|| "content-type".to_owned()));
-        let defaults = options
-            .headers
-            .0
-            .iter()
-            .chain(&agent)
-            .filter(|header| !taken.iter().any(|name| name.eq_ignore_ascii_case(&header.key)));
+        taken.extend(matches!(body, Body::Multipart(_)).then(|| "content-type".to_owned()));
+        let defaults =
+            options.headers.0.iter().chain(&agent).filter(|header| !taken.contains(&header.key.to_ascii_lowercase()));
         headers.extend(defaults.map(|header| self.header(header)).collect::<Vec<_>>());
         let default_auth = options.auth.as_ref().filter(|_| request.headers.header("authorization").is_none());
         let auth = own_auth.unwrap_or_else(|| self.auth(default_auth?));
@@ -106,7 +101,7 @@ impl Compiler<'_, '_> {
         let prefix = if is_relative { format!("{opening}{BASE}{closing}") } else { String::new() };
         let is_usable =
             self.require(written, owner, key, "give the address, such as https://shop.example.com/api/products");
-        if is_relative && !self.scope.known().any(|name| name == BASE) {
+        if is_relative && !self.scope.knows(BASE) {
             self.problems.error(
                 url.place,
                 "a URL that starts with `/` needs the variable `base`",
@@ -125,7 +120,7 @@ impl Compiler<'_, '_> {
         };
         match opener {
             Some((name, rest)) if rest.is_empty() || rest.starts_with(['/', '?']) => {
-                drop(self.url_openers.insert(name.trim().to_owned()))
+                self.url_openers.insert(name.trim().to_owned());
             }
             None if !["1", "a"].iter().any(|filler| is_http_url(&template.filled_with(filler))) => {
                 let help = "start it with http:// or https://, or with a variable that holds the address";
@@ -141,6 +136,7 @@ impl Compiler<'_, '_> {
         {
             self.problems.error(key.place, format!("`{key}` cannot be a header's name"), "use letters, digits and `-`");
         }
+        self.spend(key.len(), key.place);
         (key.value.clone(), self.header_value(value))
     }
 

@@ -9,7 +9,7 @@ use super::Compiler;
 use super::scope::SectionUses;
 use super::steps::Surroundings;
 use crate::StepOutline;
-use crate::model::{self, Located, OnFailure, Steps, ValueLifetime};
+use crate::model::{self, Located, Steps, StopOn, ValueLifetime};
 use crate::program::Scenario;
 
 /// A scenario, or the setup or the teardown, with what compiling it showed.
@@ -92,13 +92,15 @@ impl Compiler<'_, '_> {
         for name in written.variables.keys() {
             self.scope.mentioned.extend(self.scope.names.get(name));
         }
+        let stop_on = self.options.end_iteration_on.unwrap_or_default();
         let (tags, mut found) = (&written.tags.0, Findings::default());
         let around = Surroundings { scenario: name, tags, measured: true, lasting: false };
         let scenario = Scenario {
             variables,
             steps: self.steps(&written.steps, around, &mut found),
             finally: self.steps(&written.finally, around, &mut found),
-            stops_on_failure: self.options.on_failure == Some(OnFailure::EndIteration),
+            stops_on_failure: stop_on != StopOn::Nothing,
+            goes_on_after_failed_request: stop_on == StopOn::FailedCheck,
             ..bare(name)
         };
         self.close(scenario, tags.clone(), found)
@@ -156,5 +158,14 @@ impl Compiler<'_, '_> {
 
 fn bare(name: &str) -> Scenario {
     let (iteration_slots, data, variables, steps, finally) = Default::default();
-    Scenario { name: name.into(), iteration_slots, data, variables, steps, finally, stops_on_failure: false }
+    Scenario {
+        name: name.into(),
+        iteration_slots,
+        data,
+        variables,
+        steps,
+        finally,
+        stops_on_failure: false,
+        goes_on_after_failed_request: false,
+    }
 }

@@ -85,6 +85,10 @@ impl Scope {
         self.known.iter().chain(self.columns.keys()).map(String::as_str)
     }
 
+    pub fn knows(&self, name: &str) -> bool {
+        self.known.contains(name)
+    }
+
     pub fn depth(&self) -> usize {
         self.known.len()
     }

@@ -32,6 +32,11 @@ impl Compiler<'_, '_> {
     }
 
     fn step(&mut self, step: &Located<model::Step>, around: Surroundings<'_>, found: &mut Findings) -> Step {
+        let inherited =
+            around.scenario.len() + around.tags.iter().map(|tag| size_of::<String>() + tag.len()).sum::<usize>();
+        if self.spend(inherited, step.place).is_none() {
+            return self.plain("".into(), "".into(), Action::Nothing);
+        }
         self.check_keys(step);
         let (id, name) = self.ids.id_and_name(step);
         let cadence = match self.positive(step.every.as_ref()) {

@@ -1,6 +1,6 @@
 //! Each variable's value at the start: the test's, under the environment's, under the run's.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 use loadline_expr::{Slot, Value, is_variable_name};
@@ -153,22 +153,21 @@ impl<'a> Compiler<'a, '_> {
     }
 
     fn check_values(&mut self, values: &Values<'_>) {
+        let mut giving: HashMap<&str, Vec<&str>> = HashMap::new();
+        for (environment_name, environment) in &self.definition.environments {
+            given(environment).for_each(|(name, _)| giving.entry(name).or_default().push(environment_name));
+        }
         for (&name, value) in values {
             self.check_base(name, value);
             let read_at = self.scope.names.get(name).and_then(|slot| self.scope.reads.get(&slot).copied());
             if let Some(place) = read_at.filter(|_| value.is_none() && !self.scope.assigned_somewhere.contains(name)) {
-                self.refuse_no_value(name, place);
+                self.refuse_no_value(name, place, giving.remove(name).unwrap_or_default());
             }
         }
     }
 
-    fn refuse_no_value(&mut self, name: &str, place: Place) {
-        let giving = self
-            .definition
-            .environments
-            .iter()
-            .filter(|(_, environment)| environment.variables.get(name).is_some_and(is_given));
-        let giving: Vec<_> = giving.map(|(name, _)| name.as_str()).take(30).collect();
+    /// `giving` are the environments that have a value for it.
+    fn refuse_no_value(&mut self, name: &str, place: Place, giving: Vec<&str>) {
         let help = match giving.as_slice() {
             [] if name == BASE => "set `baseURL` or the variable `base`, or run with `--var base=URL`".to_owned(),
             [] => format!("run with `--var {name}=VALUE`"),

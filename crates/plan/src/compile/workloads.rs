@@ -12,6 +12,9 @@ use crate::{Diagnostic, Mode, Span};
 /// A functional test ends when its steps do. This is only a backstop.
 pub(super) const LONGEST_SINGLE_PASS: Duration = Duration::from_secs(24 * 3600);
 
+/// Of one population. Each holds a list of its scenarios.
+const MOST_EXECUTORS: usize = 100;
+
 #[derive(Default)]
 pub(super) struct Load<'a> {
     pub workloads: Vec<Workload>,
@@ -150,6 +153,11 @@ impl<'a> Compiler<'a, '_> {
     ) -> Vec<Workload> {
         let weight = |scenario: &model::Scenario| scenario.weight.as_ref().map_or(1, |weight| weight.value);
         let scenarios: Vec<_> = members.iter().map(|(position, scenario)| (*position, weight(scenario))).collect();
+        if let Some(executor) = executors.get(MOST_EXECUTORS) {
+            let message = format!("the load has more executors than the limit of {MOST_EXECUTORS}");
+            self.problems.error(executor.place, message, "use the stages of one executor");
+            return Vec::new();
+        }
         match (executors, members.first()) {
             (_, None) => Vec::new(),
             ([], Some((_, first))) => {

@@ -130,5 +130,5 @@ impl Tree {
 }
 
 pub(super) fn join(path: &str, key: &str) -> String {
-    if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
+    if path.is_empty() || key.is_empty() { [path, key].concat() } else { format!("{path}.{key}") }
 }

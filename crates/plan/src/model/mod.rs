@@ -176,6 +176,11 @@ impl Definition {
         serde_json::to_string_pretty(self).expect("a definition has only text keys and valid JSON") + "\n"
     }
 
+    /// With those of every profile.
+    pub fn all_criteria(&self) -> impl Iterator<Item = &Located<Criterion>> {
+        self.criteria.iter().chain(self.profiles.values().flat_map(|profile| &profile.criteria))
+    }
+
     /// Every step, nested ones included.
     pub fn all_steps(&self) -> impl Iterator<Item = &Located<Step>> {
         let of_scenarios = self.scenarios.iter().flat_map(|scenario| scenario.steps.iter().chain(&scenario.finally));

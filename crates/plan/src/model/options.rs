@@ -38,8 +38,8 @@ mappings! {
         /// The pause after every request.
         #[serde(alias = "betweenRequests")]
         pub pacing: Option<Pause>,
-        /// What follows a failed request, check or script.
-        pub on_failure: Option<OnFailure>,
+        /// What ends an iteration early.
+        pub end_iteration_on: Option<StopOn>,
         /// How long an extracted value lives.
         pub extracted_values: Option<ValueLifetime>,
         /// Variables that every scenario may use, and that live as long as the VU.
@@ -95,9 +95,12 @@ choices! {
         Off,
     }
 
-    pub enum OnFailure {
-        Continue,
-        EndIteration,
+    pub enum StopOn {
+        Nothing,
+        /// A failed check or script.
+        FailedCheck,
+        /// Those, and a failed request that has no check.
+        AnyFailure,
     }
 
     pub enum ValueLifetime {

@@ -59,6 +59,8 @@ pub struct Scenario {
     pub finally: Vec<Step>,
     /// A failed request, check or script ends the iteration.
     pub stops_on_failure: bool,
+    /// But not a request that failed while all its checks held. It still makes the iteration a failed one.
+    pub goes_on_after_failed_request: bool,
 }
 
 #[derive(Debug)]

@@ -122,7 +122,7 @@ impl CompactTest {
         let options = Options {
             follow_redirects: http.follow_redirects.or(Some(http.max_redirects.is_some())),
             pacing: self.between_requests.or(http.pacing).or(Some(Pause::fixed(Duration::from_secs(1)))),
-            on_failure: http.on_failure.or(Some(OnFailure::EndIteration)),
+            end_iteration_on: http.end_iteration_on.or(Some(StopOn::FailedCheck)),
             extracted_values: http.extracted_values.or(Some(ValueLifetime::Iteration)),
             unknown_variables: http.unknown_variables.or(Some(UnknownVariables::Empty)),
             templates: http.templates.or(Some(Templates::Dollar)),

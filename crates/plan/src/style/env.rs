@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use super::roles::{File, Files, Role};
 use super::stem;
 use crate::Diagnostic;
-use crate::bundle::CHOSEN_ENV;
+use crate::bundle::{CHOSEN_ENV, folder_of};
 use crate::document::{Content, Problems, Tree, read};
 use crate::model::{Definition, Place, Text, Variables};
 
@@ -19,9 +19,10 @@ struct EnvFile {
 
 pub(super) fn apply(files: &Files, definition: &mut Definition, problems: &mut Problems<'_>) {
     let mut found = files.preferring(Role::Env, CHOSEN_ENV);
-    let folder = |file: &File| file.name.trim_end_matches(|c| c != '/').to_owned();
-    let Some(outermost) = found.iter().map(|file| folder(file)).min_by_key(String::len) else { return };
-    for file in found.extract_if(.., |file| folder(file) != outermost) {
+    let Some(outermost) = found.iter().map(|file| folder_of(&file.name)).min_by_key(|folder| folder.len()) else {
+        return;
+    };
+    for file in found.extract_if(.., |file| folder_of(&file.name) != outermost) {
         let error = Diagnostic::error("", "a suite's env files must be in one folder").in_file(&file.name);
         problems.add(error.with_help(format!("move its values to {outermost}env.yaml")));
     }

@@ -61,6 +61,7 @@ pub(crate) fn read_definition(
         ([only], None) => read_single(only, problems)?,
         ([], Some(_)) => suite::read_suite(files, limits, problems),
         ([], None) if problems.has_errors() => return None,
+        ([], None) if files.with_role(Role::SuitePart).next().is_some() => suite::read_suite(files, limits, problems),
         ([], None) => {
             let error = Diagnostic::error("", "there is no test among the files");
             problems.add(error.with_help("a test file has `scenarios`, and a suite's files have `tests`"));

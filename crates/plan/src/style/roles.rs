@@ -3,11 +3,27 @@
 use std::collections::HashSet;
 
 use crate::bundle::{CHOSEN_ENV, CHOSEN_PROFILES, file_name};
-use crate::document::{Place, Tree};
+use crate::document::{Place, Tree, nearest};
 use crate::text::decode;
 use crate::{Bundle, Diagnostic, Limits};
 
 const SUITE_KEYS: [&str; 5] = ["tests", "before_all", "after_all", "before_each", "after_each"];
+const SHARED_KEYS: [&str; 14] = [
+    "$schema",
+    "name",
+    "suite",
+    "description",
+    "tags",
+    "variables",
+    "vars",
+    "secrets",
+    "data",
+    "options",
+    "thresholds",
+    "criteria",
+    "seed",
+    "auto_accept",
+];
 const HIERARCHY_KEYS: [&str; 8] = ["plan", "plans", "testplan", "scenario", "case", "cases", "testcase", "testcases"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,6 +35,8 @@ pub(super) enum Role {
     Profiles,
     /// Of the plan, scenario and case format.
     Hierarchy,
+    /// No test or hook, but what a suite's files share; or a suite's file with a slip in its main key.
+    SuitePart,
     /// YAML that has none of the keys that tell the others.
     Unknown,
 }
@@ -55,10 +73,13 @@ impl Files {
         }
         if !is_alone {
             let named: HashSet<_> = tree.values_of("file").map(file_name).collect();
-            files.retain(|file| {
-                !named.contains(file_name(&file.name)) || (is_yaml(&file.name) && file.role != Role::Unknown)
+            let is_vague = |file: &File| matches!(file.role, Role::SuitePart | Role::Unknown);
+            let is_named = |file: &File| named.contains(file_name(&file.name));
+            let is_chosen_env = |file: &File| bundle.get(&format!("{CHOSEN_ENV}{}", file_name(&file.name))).is_some();
+            files.retain(|file| match is_yaml(&file.name) || is_chosen(&file.name) {
+                true => !is_vague(file) || !(is_named(file) || is_chosen_env(file)),
+                false => !is_vague(file) && !is_named(file),
             });
-            files.retain(|file| is_yaml(&file.name) || file.role != Role::Unknown);
             unreadable.retain(|error| error.file.as_ref().is_none_or(|name| !named.contains(file_name(name))));
         }
         Self { tree, files, unreadable }
@@ -68,8 +89,13 @@ impl Files {
         self.with_role(Role::Suite).next().is_some()
     }
 
-    pub fn has_profiles(&self) -> bool {
-        self.with_role(Role::Profiles).next().is_some()
+    /// Whether a lone file holds only what the tests beside it share: hooks, variables or profiles.
+    pub fn is_shared_by_suite(&self) -> bool {
+        self.files.iter().any(|file| match file.role {
+            Role::Suite => self.tree.get(file.root, "tests").or(self.tree.get(file.root, "test")).is_none(),
+            Role::Single => has_only_shared_keys(&self.tree, file.root),
+            role => role == Role::Profiles,
+        })
     }
 
     pub(super) fn with_role(&self, role: Role) -> impl Iterator<Item = &File> + Clone {
@@ -90,6 +116,7 @@ fn role(tree: &Tree, name: &str, root: Place, is_alone: bool) -> Role {
             .is_some_and(|list| tree.items(list).iter().any(|item| tree.get(*item, "cases").is_some()))
     };
     let has_any = |keys: &[&str]| keys.iter().any(|key| has(key));
+    let keys = || tree.entries(root).iter().map(|(key, _)| tree.text(*key));
     match () {
         () if name.starts_with(CHOSEN_ENV) => Role::Env,
         () if name.starts_with(CHOSEN_PROFILES) => Role::Profiles,
@@ -103,8 +130,15 @@ fn role(tree: &Tree, name: &str, root: Place, is_alone: bool) -> Role {
         () if has("profiles") => Role::Profiles,
         () if is_alone && has("test") => Role::Suite,
         () if is_alone => Role::Single,
+        () if keys().any(|key| key == "steps" || nearest(key, SUITE_KEYS).is_some()) => Role::SuitePart,
+        () if has_only_shared_keys(tree, root) => Role::SuitePart,
         () => Role::Unknown,
     }
+}
+
+fn has_only_shared_keys(tree: &Tree, root: Place) -> bool {
+    let entries = tree.entries(root);
+    !entries.is_empty() && entries.iter().all(|(key, _)| SHARED_KEYS.contains(&tree.text(*key)))
 }
 
 pub(crate) fn is_yaml(name: &str) -> bool {

@@ -12,6 +12,7 @@ use super::stem;
 use super::suite_step::{SuiteSteps, Translator};
 use super::threshold::Thresholds;
 use crate::Limits;
+use crate::bundle::folder_of;
 use crate::document::{Problems, read};
 use crate::model::*;
 
@@ -99,7 +100,14 @@ struct Surround {
 }
 
 pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems<'_>) -> Located<Definition> {
-    let members = files.with_role(Role::Suite).chain(files.with_role(Role::Unknown));
+    for file in files.with_role(Role::Unknown) {
+        problems.warning(
+            file.root,
+            "the file is skipped: it has no tests, hooks or profiles",
+            "an env file is named env.yaml or env.<name>.yaml",
+        );
+    }
+    let members = files.with_role(Role::Suite).chain(files.with_role(Role::SuitePart));
     let mut members: Vec<(&File, SuiteFile)> =
         members.filter_map(|file| Some((file, read(file.root, problems)?))).collect();
     members.sort_by_key(|(file, suite)| {
@@ -110,7 +118,7 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
     let mut translator = Translator { problems, shared: Vec::new() };
     let (mut options, mut surrounds, mut tests) = (None, Vec::new(), Vec::new());
     for (file, mut suite) in members {
-        let covers = if suite.tests.is_empty() { file.name.trim_end_matches(|c| c != '/') } else { &file.name };
+        let covers = if suite.tests.is_empty() { folder_of(&file.name) } else { &file.name };
         let (before, after) = (
             translator.steps(std::mem::take(&mut suite.before_each)),
             translator.steps(std::mem::take(&mut suite.after_each)),
@@ -128,7 +136,7 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
     let options = options.unwrap_or_default().value;
     definition.options = Options {
         cookies: options.cookies.or(Some(Lifetime::Iteration)),
-        on_failure: options.on_failure.or(Some(OnFailure::EndIteration)),
+        end_iteration_on: options.end_iteration_on.or(Some(StopOn::FailedCheck)),
         extracted_values: options.extracted_values.or(Some(ValueLifetime::Iteration)),
         mix: options.mix.or(Some(Mix::InTurn)),
         step_ids: options.step_ids.or(Some(StepIds::Names)),
