@@ -26,7 +26,6 @@ impl TestFiles {
         let Some(path) = selection.target() else {
             bail!("name a test file or a folder of tests; `loadline init` writes a first one");
         };
-        let cannot_read = |path: &Path| format!("cannot read {}", path.display());
         let is_folder = fs::metadata(path).with_context(|| cannot_read(path))?.is_dir();
         let (folder, entry) = match (path.parent(), path.file_name()) {
             (Some(folder), Some(name)) if !is_folder => (folder, Some(name.to_string_lossy())),
@@ -39,18 +38,21 @@ impl TestFiles {
         })?;
         let paths = bundle.iter().map(|(name, _)| (name.to_owned(), folder.join(name))).collect();
         let mut files = Self { bundle, paths };
-        let chosen: [(_, fn(Bundle, &str, Vec<u8>) -> Bundle); 2] = [
-            (&selection.env_file, |bundle, name, bytes| bundle.with_env_file(name, bytes)),
-            (&selection.profiles, |bundle, name, bytes| bundle.with_profiles(name, bytes)),
-        ];
-        for (path, add) in chosen {
-            let Some(path) = path else { continue };
-            files.bundle = add(files.bundle, &path.to_string_lossy(), read(path).with_context(|| cannot_read(path))?);
-            for (name, _) in files.bundle.iter() {
-                files.paths.entry(name.to_owned()).or_insert_with(|| path.clone());
-            }
+        if let Some(path) = &selection.env_file {
+            files.add(path, Bundle::with_env_file)?;
+        }
+        if let Some(path) = &selection.profiles {
+            files.add(path, Bundle::with_profiles)?;
         }
         Ok(files)
+    }
+
+    fn add(&mut self, path: &Path, with: fn(Bundle, &str, Vec<u8>) -> Bundle) -> Result<()> {
+        self.bundle = with(self.bundle.clone(), &path.to_string_lossy(), read(path).with_context(|| cannot_read(path))?);
+        for (name, _) in self.bundle.iter() {
+            self.paths.entry(name.to_owned()).or_insert_with(|| path.to_owned());
+        }
+        Ok(())
     }
 
     pub fn in_memory(bundle: Bundle) -> Self {
@@ -97,4 +99,8 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(Limits::default().data_file_bytes as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
 }

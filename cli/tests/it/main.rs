@@ -1,4 +1,5 @@
 //! The binary, used as people use it.
 
+mod commands;
 mod service;
 mod story;

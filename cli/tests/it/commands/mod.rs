@@ -1,0 +1,9 @@
+//! The commands that work on test files, run in a folder of their own against servers on loopback.
+
+pub mod desk;
+mod functional;
+mod history;
+mod interrupts;
+mod output;
+mod verdicts;
+mod writing;
