@@ -38,6 +38,9 @@ pub struct Selection {
     /// Multiply VUs, arrival rates and shared iterations
     #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
     pub scale: Option<f64>,
+    /// Make random values and fake data repeat
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
 }
 
 #[derive(Args)]
@@ -171,11 +174,11 @@ impl Selection {
             environment: self.env.clone(),
             variables: self.variables.iter().cloned().collect(),
             profile: self.profile.clone(),
-            tags: self.tags.iter().map(|tag| tag.trim().to_owned()).collect(),
+            tags: self.tags.clone(),
             mode,
             scenario: self.scenario.clone(),
             scale: self.scale,
-            seed: None,
+            seed: self.seed,
         }
     }
 }

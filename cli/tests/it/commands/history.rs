@@ -29,14 +29,16 @@ fn slowdown_fails_until_it_is_accepted(shop: &Shop, command: impl Fn(&str) -> Co
     assert!(slow["explanation"].as_str().unwrap().contains("a1"), "{}", slow["explanation"]);
 
     let accepted = run("--accept", 0);
-    assert_eq!(baseline_runs(&run("--confirm 1", 0)), [&accepted["id"]]);
+    assert_eq!(baseline_runs(&run("--confirm 1", 0)), [&accepted["id"], &slow["id"]]);
 }
 
 #[test]
 fn a_database_file_keeps_a_baseline() {
     let shop = Shop::start();
     let desk = Desk::with(&compared(&shop));
-    slowdown_fails_until_it_is_accepted(&shop, |options| desk.command(&format!("run test.json --json --db runs.db {options}")));
+    slowdown_fails_until_it_is_accepted(&shop, |options| {
+        desk.command(&format!("run test.json --json --db runs.db {options}"))
+    });
     assert_eq!(desk.listing(), ["runs.db", "test.json"]);
 }
 
@@ -70,7 +72,9 @@ fn on_service(desk: &Desk, service: &Service, key: &str, arguments: &str) -> Com
 fn a_service_keeps_a_baseline() {
     let (shop, service) = (Shop::start(), Service::start(Backend::Sqlite));
     let (desk, editor) = (Desk::with(&compared(&shop)), service.user("editor"));
-    slowdown_fails_until_it_is_accepted(&shop, |options| on_service(&desk, &service, &editor.key, &format!("run test.json --json {options}")));
+    slowdown_fails_until_it_is_accepted(&shop, |options| {
+        on_service(&desk, &service, &editor.key, &format!("run test.json --json {options}"))
+    });
     assert_eq!(editor.get("tests/Browse").expect(200)["version"], 1);
 }
 

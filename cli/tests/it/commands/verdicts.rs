@@ -29,7 +29,10 @@ fn a_healthy_target_passes_and_a_broken_one_fails() {
 #[test]
 fn a_criterion_without_samples_has_no_data_and_does_not_pass() {
     let shop = Shop::start();
-    let mut test = with_criteria(quick(&shop), json!([{"metric": "req_duration", "filter": {"step": "never"}, "expr": "p(95)<500"}]));
+    let mut test = with_criteria(
+        quick(&shop),
+        json!([{"metric": "req_duration", "filter": {"step": "never"}, "expr": "p(95)<500"}]),
+    );
     let skipped = json!({"id": "never", "when": "__VU > 100", "request": {"url": "{{base}}/"}});
     test["scenarios"][0]["steps"].as_array_mut().unwrap().push(skipped);
     let run = Desk::with(&test).run("run test.json --json").exits(3).json();
@@ -79,7 +82,8 @@ fn an_early_blip_does_not_fail_a_criterion_that_holds_in_the_end() {
 fn at_equality_only_the_inclusive_comparisons_pass() {
     let shop = Shop::start();
     for (operator, status) in [("<", 1), (">", 1), ("<=", 0), (">=", 0)] {
-        let test = with_criteria(quick(&shop), json!([{"metric": "reqs", "expr": format!("count{operator}{REQUESTS}")}]));
+        let test =
+            with_criteria(quick(&shop), json!([{"metric": "reqs", "expr": format!("count{operator}{REQUESTS}")}]));
         Desk::with(&test).run("run test.json").exits(status);
     }
 }
@@ -89,8 +93,9 @@ fn a_warm_up_is_shown_and_not_judged() {
     let shop = Shop::start();
     let mut test = getting(&format!("{}/api/products", shop.url()), times(5));
     test["warmUp"] = "1s".into();
-    let cold = json!({"when": "__ITER == 0", "request": {"url": format!("{}/status/503", shop.url())}, "thinkTime": "1100ms"});
-    test["scenarios"][0]["steps"].as_array_mut().unwrap().insert(0, cold);
+    let cold =
+        json!({"when": "__ITER == 0", "request": {"url": format!("{}/status/503", shop.url())}, "thinkTime": "1100ms"});
+    test["scenarios"][0]["steps"].as_array_mut().unwrap().push(cold);
     let desk = Desk::with(&test);
     let run = desk.run("run test.json --json").exits(0).json();
     assert_eq!([&run["metrics"]["reqs"]["count"], &run["metrics"]["req_failed"]["count"]], [4, 0]);
@@ -103,11 +108,16 @@ fn a_warm_up_is_shown_and_not_judged() {
 fn running_out_of_descriptors_is_the_generators_fault() {
     let shop = Shop::start();
     set_delay(&shop, 200);
-    let test = getting(&format!("{}/api/products", shop.url()), json!({"type": "per-vu-iterations", "vus": 400, "iterations": 1}));
+    let test = getting(
+        &format!("{}/api/products", shop.url()),
+        json!({"type": "per-vu-iterations", "vus": 400, "iterations": 1}),
+    );
     let desk = Desk::with(&test);
     // With two threads, the limit leaves room for the program's own descriptors on a machine of any size.
     let mut limited = desk.program("sh");
-    limited.args(["-c", "ulimit -n 256 && exec \"$0\" run test.json --json", LOADLINE]).env("TOKIO_WORKER_THREADS", "2");
+    limited
+        .args(["-c", "ulimit -n 256 && exec \"$0\" run test.json --json", LOADLINE])
+        .env("TOKIO_WORKER_THREADS", "2");
     let run = Ended::from(limited.output().unwrap()).exits(3).json();
     assert!(run["reason"].as_str().unwrap().contains("descriptors"), "{}", run["reason"]);
 }
@@ -118,8 +128,12 @@ fn a_url_needs_no_file() {
     let run = desk.run(&format!("run {}/api/products --vus 2 --duration 1s --json", shop.url())).exits(0).json();
     assert_eq!(run["metrics"]["reqs"]["count"], shop.requests(Route::Products));
 
-    desk.run(&format!("run {}/hooks/a -i 1 -X POST -H X-Note:hello --body {{{{}} --confirm-writes", shop.url())).exits(0);
-    assert_eq!(shop.hooks()[0].body, "{{}");
+    desk.run(&format!(
+        "run {}/hooks/a -i 1 -X POST -H X-Note:hello --body vu{{{{__VU}}}} --confirm-writes",
+        shop.url()
+    ))
+    .exits(0);
+    assert_eq!(shop.hooks()[0].body, "vu1");
     desk.run("run test.json --vus 2").exits(2).remarks("--scale");
 }
 
