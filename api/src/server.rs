@@ -1,7 +1,9 @@
 use crate::auth::{Gate, authenticate};
 use crate::{PREFIX, probes, probes::Probes, problem::Problem, routes, token::Tokens};
 use actix_web::middleware::{DefaultHeaders, from_fn};
-use actix_web::{App, HttpResponse, HttpServer, dev::Server, web, web::Data};
+use actix_web::{
+    App, HttpRequest, HttpResponse, HttpServer, ResponseError, dev::Server, http::StatusCode, web, web::Data,
+};
 use loadline_queue::Queue;
 use loadline_runs::Runs;
 use loadline_store::{SecretKey, Store, Vault};
@@ -16,8 +18,6 @@ pub struct Service {
     pub runs: Runs,
     pub queue: Queue,
     pub vault: Vault,
-    /// The most that a test's files may come to, in one request.
-    pub upload_limit_mib: usize,
     /// Stops the server, which then finishes the requests in hand.
     pub shutdown: CancellationToken,
 }
@@ -41,7 +41,16 @@ pub fn serve(listener: TcpListener, store: Store, secret: &SecretKey, service: S
             .service(web::redirect("/", "docs/"))
             .service(web::redirect("/docs", "docs/"))
             .service(docs.config(Config::default().validator_url("none")))
-            .default_service(web::to(async || Err::<HttpResponse, _>(Problem::not_found("route; see /docs"))))
+            .default_service(web::to(no_route))
     };
     Ok(HttpServer::new(app).listen(listener)?.shutdown_signal(shutdown).shutdown_timeout(5).run())
+}
+
+async fn no_route(request: HttpRequest) -> HttpResponse {
+    let problem = if request.resource_map().has_resource(request.path()) {
+        Problem::new(StatusCode::METHOD_NOT_ALLOWED, format!("this path takes no {}; see /docs", request.method()))
+    } else {
+        Problem::not_found("route; see /docs")
+    };
+    problem.error_response()
 }

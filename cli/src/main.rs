@@ -1,6 +1,7 @@
 //! The one binary: arguments, reading files, and wiring. It holds no rule of its own.
 
 mod demo;
+mod limits;
 mod local;
 mod serve;
 mod shop;

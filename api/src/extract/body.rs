@@ -2,6 +2,7 @@ use crate::problem::{Problem, Result};
 use actix_web::http::{StatusCode, header};
 use actix_web::{FromRequest, HttpRequest, dev::Payload};
 use futures_util::{StreamExt, future::LocalBoxFuture};
+use loadline_plan::Limits;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use std::future::{Ready, ready};
 
@@ -27,8 +28,9 @@ impl<T: DeserializeOwned + 'static> FromRequest for Body<T> {
 pub struct LargeBody(HttpRequest, Payload);
 
 impl LargeBody {
-    pub async fn read(self, limit_mib: usize) -> Result<Vec<u8>> {
-        read(&self.0, self.1, limit_mib).await
+    pub async fn read(self, limits: &Limits) -> Result<Vec<u8>> {
+        // Half as much again is room for base64 or JSON's escapes.
+        read(&self.0, self.1, (limits.test_file_bytes + limits.data_file_bytes) / MIB * 3 / 2).await
     }
 }
 

@@ -13,7 +13,10 @@ use serde::{Deserialize, Deserializer};
 
 fn deserialize<'de, T: Deserialize<'de>>(input: impl Deserializer<'de>) -> Result<T> {
     serde_path_to_error::deserialize(input).map_err(|error| {
-        let path = error.path().to_string();
-        Problem::invalid(path.trim_matches(['.', '?']), error.inner())
+        let message = error.inner().to_string();
+        // Serde reports a missing field at the object that lacks it.
+        let missing = message.strip_prefix("missing field `").and_then(|rest| rest.split('`').next());
+        let path = format!("{}.{}", error.path(), missing.unwrap_or_default());
+        Problem::invalid(path.trim_matches(['.', '?']), &message)
     })
 }

@@ -7,7 +7,7 @@ use actix_web::web::{self, Data, Json};
 use actix_web::{HttpRequest, HttpResponse, get, post};
 use loadline_plan::RunRequest;
 use loadline_runs::Start;
-use loadline_store::{Name, Page, Role, RunFilter, RunId};
+use loadline_store::{Name, Page, Role, RunFilter, RunId, Tenant};
 use loadline_verdict::{Run, RunStatus};
 use serde::{Deserialize, de::IgnoredAny};
 use std::time::Duration;
@@ -42,23 +42,28 @@ fn idempotency_key(request: &HttpRequest) -> Result<Option<String>> {
 ///
 /// The run keeps the test's files and the criteria as they are now. `definition` and `accept` need an editor.
 #[utoipa::path(tag = "runs", security(("role" = ["runner"])), request_body = Option<RunRequest>,
-    params(("Idempotency-Key" = Option<String>, Header, description = "A repeated request answers the first one's run")),
+    params(Wait, ("Idempotency-Key" = Option<String>, Header, description = "A repeated request answers the first one's run")),
     responses((status = 202, body = Run)))]
 #[post("/orgs/{org}/tests/{test}/runs")]
 async fn start_run(
     runner: Runner,
     test: Segment<Name>,
+    wait: Query<Wait>,
     http: HttpRequest,
     service: Data<Service>,
     body: LargeBody,
 ) -> Result<HttpResponse> {
-    let body = body.read(service.upload_limit_mib).await?;
+    let wait = wait.0.duration()?;
+    let body = body.read(&service.runs.limits()).await?;
     let request = web::block(move || read_request(&body)).await.map_err(Problem::internal)??;
     if request.definition.is_some() || request.accept {
         runner.require(Role::Editor)?;
     }
     let start = Start { request, schedule: None, idempotency_key: idempotency_key(&http)? };
-    let run = service.runs.start(&runner, &test.0, start).await?;
+    let mut run = service.runs.start(&runner, &test.0, start).await?;
+    if !wait.is_zero() {
+        run = wait_for(&service, &runner, run.header.id.parse().map_err(Problem::internal)?, wait).await?;
+    }
     let location = format!("{PREFIX}/orgs/{}/runs/{}", runner.slug(), run.header.id);
     Ok(HttpResponse::Accepted().insert_header((header::LOCATION, location)).json(run))
 }
@@ -93,8 +98,11 @@ impl Wait {
 #[utoipa::path(tag = "runs", security(("role" = ["viewer"])), params(Wait), responses((status = 200, body = Run)))]
 #[get("/orgs/{org}/runs/{id}")]
 async fn get_run(viewer: Viewer, id: Segment<RunId>, wait: Query<Wait>, service: Data<Service>) -> Result<Json<Run>> {
-    let patience = tokio::time::timeout(wait.0.duration()?, service.shutdown.cancelled());
-    Ok(Json(service.runs.wait(&viewer, id.0, patience).await?))
+    Ok(Json(wait_for(&service, &viewer, id.0, wait.0.duration()?).await?))
+}
+
+async fn wait_for(service: &Service, tenant: &Tenant, id: RunId, wait: Duration) -> Result<Run> {
+    Ok(service.runs.wait(tenant, id, tokio::time::timeout(wait, service.shutdown.cancelled())).await?)
 }
 
 /// Stop a run

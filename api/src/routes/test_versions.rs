@@ -7,7 +7,7 @@ use crate::problem::{Found, Problem, Result};
 use actix_web::http::{StatusCode, header};
 use actix_web::web::{self, Data, Json};
 use actix_web::{HttpRequest, HttpResponse, get, put};
-use loadline_plan::{Diagnostic, Files, Upload};
+use loadline_plan::{Diagnostic, Files, Limits, Upload};
 use loadline_store::{HashedBundle, Name, Page, Test, TestVersion};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -16,8 +16,6 @@ use utoipa_actix_web::service_config::ServiceConfig;
 pub fn routes(config: &mut ServiceConfig) {
     config.service(save_test).service(list_tests).service(get_test).service(list_versions).service(get_version);
 }
-
-const TEST_FILE_LIMIT_MIB: usize = 8;
 
 #[derive(Serialize, ToSchema)]
 struct SavedTest {
@@ -60,11 +58,12 @@ fn check_preconditions(request: &HttpRequest, current: Option<&Test>) -> Result<
     Ok(())
 }
 
-fn read_test(body: &[u8]) -> Result<(HashedBundle, Vec<Diagnostic>)> {
+fn read_test(body: &[u8], limits: Limits) -> Result<(HashedBundle, Vec<Diagnostic>)> {
     if !Upload::lists_files(body) {
-        check_size("the test file", body.len(), TEST_FILE_LIMIT_MIB)?;
+        check_size("the test file", body.len(), limits.test_file_bytes >> 20)?;
     }
     let Upload(bundle) = Upload::parse(body).map_err(|error| vec![*error])?;
+    let bundle = bundle.with_limits(limits);
     let diagnostics = loadline_plan::validate(&bundle);
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Err(diagnostics.into());
@@ -88,8 +87,9 @@ async fn save_test(
     service: Data<Service>,
     body: LargeBody,
 ) -> Result<HttpResponse> {
-    let body = body.read(service.upload_limit_mib).await?;
-    let (bundle, warnings) = web::block(move || read_test(&body)).await.map_err(Problem::internal)??;
+    let limits = service.runs.limits();
+    let body = body.read(&limits).await?;
+    let (bundle, warnings) = web::block(move || read_test(&body, limits)).await.map_err(Problem::internal)??;
     let mut writer = editor.write().await?;
     let before = writer.test(&name.0).await?;
     check_preconditions(&request, before.as_ref())?;

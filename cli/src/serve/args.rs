@@ -3,8 +3,8 @@ use std::{num::NonZero, path::PathBuf, time::Duration};
 use url::Url;
 
 const SECRETS: &str = "Secrets come from the environment only, and have 32 characters or more:
-  LOADLINE_BOOTSTRAP_KEY        The operator's API key. Without it, the first start makes one and shows it once
-  LOADLINE_SECRET_KEY           Encrypts secrets and signs tokens. Required with PostgreSQL; else kept in the data folder
+  LOADLINE_BOOTSTRAP_KEY        The operator's API key; else one is made and shown once
+  LOADLINE_SECRET_KEY           Encrypts secrets, signs tokens; PostgreSQL needs it
   LOADLINE_PREVIOUS_SECRET_KEY  The old secret key, for one start after it is changed";
 
 #[derive(clap::Args)]
@@ -38,11 +38,10 @@ pub struct Args {
     /// The memory that one run's process may use
     #[arg(long, env = "LOADLINE_RUN_MEMORY_MIB", value_name = "MIB", default_value = "4096")]
     pub run_memory_mib: NonZero<u32>,
-    /// The most that a test's files may come to, in one request
-    #[arg(long, env = "LOADLINE_UPLOAD_LIMIT_MIB", value_name = "MIB", default_value = "384")]
-    pub upload_limit_mib: NonZero<usize>,
     #[command(flatten)]
     pub notifications: super::notifications::NotificationArgs,
+    #[command(flatten)]
+    pub limits: crate::limits::LimitArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

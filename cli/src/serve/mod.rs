@@ -47,7 +47,7 @@ pub async fn run(args: Args) -> Result<()> {
     let service_addresses = service_addresses(&args).await?;
     let public_url = args.public_url.as_ref().map(ToString::to_string).or(own_url.clone());
     let public_url = public_url.unwrap_or_else(|| format!("http://{}", args.listen));
-    let runs = Runs::new(store.clone(), queue.clone(), Some(&public_url));
+    let runs = Runs::new(store.clone(), queue.clone(), Some(&public_url)).with_limits(args.limits.into());
 
     let shutdown = CancellationToken::new();
     stop_on_signal(shutdown.clone())?;
@@ -69,8 +69,7 @@ pub async fn run(args: Args) -> Result<()> {
         if let Some(key) = credentials.bootstrap(&store).await? {
             println!("The operator's API key, shown only this once:\n\n    {}\n", key.0);
         }
-        let upload_limit_mib = args.upload_limit_mib.get();
-        let service = loadline_api::Service { runs, queue, vault, upload_limit_mib, shutdown: shutdown.clone() };
+        let service = loadline_api::Service { runs, queue, vault, shutdown: shutdown.clone() };
         let server = loadline_api::serve(listener, store.clone(), &secret, service)?;
         roles.spawn(async { server.await.context("the API failed") });
     }

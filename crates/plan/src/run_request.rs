@@ -22,8 +22,9 @@ pub struct RunRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<String>,
     /// Runs only the scenarios that have one of these tags.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
+    #[serde(deserialize_with = "or_default")]
     pub mode: Mode,
     /// Runs only this scenario.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,17 +42,19 @@ pub struct RunRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workers: Option<u32>,
     /// Needed for a test with steps that modify data.
+    #[serde(deserialize_with = "or_default")]
     pub confirm_writes: bool,
     /// Names the history to compare with, in place of environment and variables.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub baseline: Option<String>,
     /// Is judged, but joins no baseline and raises no alert.
+    #[serde(deserialize_with = "or_default")]
     pub compare_only: bool,
     /// How many more rounds must show a regression before it counts: 1 for a scheduled run, otherwise 0, by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub confirm: Option<u32>,
     /// Takes this run's level as the baseline. For an editor.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(deserialize_with = "or_default", skip_serializing_if = "std::ops::Not::not")]
     pub accept: bool,
     /// Runs this in place of the saved test. Only with `compareOnly`, and for an editor.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -92,6 +95,11 @@ impl From<RunOptions> for RunRequest {
     }
 }
 
+/// A generated client sends null for what it leaves out.
+fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
 /// Takes `{"build": 42}` as `{"build": "42"}`.
 fn scalars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String, String>, D::Error> {
     #[derive(Deserialize)]
@@ -106,6 +114,6 @@ fn scalars<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<String
         Scalar::Number(number) => number.to_string(),
         Scalar::Flag(flag) => flag.to_string(),
     };
-    let map = Option::<BTreeMap<String, Scalar>>::deserialize(deserializer)?.unwrap_or_default();
+    let map: BTreeMap<String, Scalar> = or_default(deserializer)?;
     Ok(map.into_iter().map(|(name, scalar)| (name, text(scalar))).collect())
 }

@@ -4,8 +4,9 @@ use crate::start::off_the_runtime;
 use crate::{Error, Result, Runs};
 use loadline_plan::criteria::Criterion;
 use loadline_store::{Name, Paging, Reader, RunFilter, RunId, StoredRecord, Tenant};
-use loadline_verdict::{EarlierRun, History, Marks, Preview, PreviewRun, RunStatus, Terms};
+use loadline_verdict::{EarlierRun, History, Marks, Preview, PreviewRun, Run, RunStatus, Terms};
 use serde::Deserialize;
+use std::iter::from_fn;
 use utoipa::{IntoParams, ToSchema};
 
 /// Which of a test's baselines is meant. By default, that of its latest run.
@@ -87,24 +88,35 @@ impl Runs {
         criteria: Vec<Criterion>,
         count: u32,
     ) -> Result<Vec<Preview>> {
-        let mut reader = tenant.read().await?;
         let filter = RunFilter { test: Some(test.clone()), status: Some(RunStatus::Finished), ..RunFilter::default() };
         // The runs before those are judged too, to give the oldest its baseline.
         let paging = Paging { cursor: None, limit: count + History::ANCHORS as u32 };
-        let mut runs = Vec::new();
-        for summary in reader.runs(&filter, &paging).await?.items {
-            let (Ok(id), Some(finished_at), Some(verdict)) =
-                (summary.header.id.parse(), summary.header.finished_at, summary.verdict)
-            else {
-                continue;
-            };
-            let (terms, rounds) = (reader.pinned(id).await?.terms, reader.rounds(id).await?);
-            let marks = reader.record(id).await?.map(|stored| stored.marks()).unwrap_or_default();
-            runs.push(PreviewRun { id: summary.header.id, finished_at, terms, rounds, marks, verdict });
-        }
-        drop(reader);
-        runs.sort_by_key(|run| run.finished_at);
-        let mut previews = off_the_runtime(move || loadline_verdict::preview(&criteria, runs)).await;
+        let mut summaries = tenant.read().await?.runs(&filter, &paging).await?.items;
+        summaries.sort_by_key(|run| run.header.finished_at);
+
+        // One run's measurements can be tens of megabytes, so they are handed over one at a time.
+        let (sender, mut receiver) = tokio::sync::mpsc::channel(1);
+        let judging =
+            off_the_runtime(move || loadline_verdict::preview(&criteria, from_fn(|| receiver.blocking_recv())));
+        let loading = async move {
+            for Run { header, verdict, .. } in summaries {
+                let (Ok(id), Some(finished_at), Some(verdict)) = (header.id.parse(), header.finished_at, verdict)
+                else {
+                    continue;
+                };
+                let mut reader = tenant.read().await?;
+                let (terms, rounds) = (reader.pinned(id).await?.terms, reader.rounds(id).await?);
+                let marks = reader.record(id).await?.map(|stored| stored.marks()).unwrap_or_default();
+                drop(reader);
+                if sender.send(PreviewRun { id: header.id, finished_at, terms, rounds, marks, verdict }).await.is_err()
+                {
+                    break;
+                }
+            }
+            Ok::<_, Error>(())
+        };
+        let (mut previews, loaded) = tokio::join!(judging, loading);
+        loaded?;
         previews.truncate(count as usize);
         Ok(previews)
     }

@@ -71,8 +71,8 @@ impl Runs {
         writer.commit().await?;
 
         let mut reader = tenant.read().await?;
-        let Pinned { bundle, options, terms } = reader.pinned(id).await?;
-        let (bundle, policy) = (reader.bundle(&bundle).await?, reader.target_policy().await?);
+        let Pinned { bundle, limits, options, terms } = reader.pinned(id).await?;
+        let (bundle, policy) = (reader.bundle(&bundle).await?.with_limits(limits), reader.target_policy().await?);
         drop(reader);
 
         let mut writer = tenant.write().await?;

@@ -23,6 +23,7 @@ pub use error::{Error, Result};
 pub use schedules::NewSchedule;
 pub use start::{ALL_KINDS, Start};
 
+use loadline_plan::Limits;
 use loadline_queue::Queue;
 use loadline_store::Store;
 
@@ -31,11 +32,22 @@ pub struct Runs {
     store: Store,
     queue: Queue,
     public_url: Option<String>,
+    limits: Limits,
 }
 
 impl Runs {
     /// `public_url` is where people reach the service, for the links in runs and alerts. A local history has none.
     pub fn new(store: Store, queue: Queue, public_url: Option<&str>) -> Self {
-        Self { store, queue, public_url: public_url.map(|url| url.trim_end_matches('/').to_owned()) }
+        let public_url = public_url.map(|url| url.trim_end_matches('/').to_owned());
+        Self { store, queue, public_url, limits: Limits::default() }
+    }
+
+    /// The limits that tests are read under. A run takes them along to its worker.
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub fn limits(&self) -> Limits {
+        self.limits
     }
 }

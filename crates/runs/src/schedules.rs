@@ -128,7 +128,7 @@ impl Runs {
             _ => {
                 let request = schedule.options.0.clone();
                 let start = Start { request, schedule: Some(schedule.name.clone()), ..Start::default() };
-                match prepare(tenant, &schedule.test, start).await {
+                match prepare(tenant, &schedule.test, self.limits, start).await {
                     Ok(prepared) => return Ok(Firing::Start(Box::new(prepared))),
                     Err(Error::Store(error)) if error.is_outage() => return Err(error.into()),
                     Err(error) => error.to_string(),

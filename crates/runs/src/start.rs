@@ -1,7 +1,7 @@
 //! Starting a run, which pins its files, options and criteria.
 
 use crate::{Error, Result, Runs};
-use loadline_plan::{Bundle, Outline, RunOptions, RunRequest, Upload};
+use loadline_plan::{Bundle, Limits, Outline, RunOptions, RunRequest, Upload};
 use loadline_store::{Fingerprint, HashedBundle, Name, NewRun, Pinned, Reader, RunId, Tenant, Writer};
 use loadline_verdict::{Choices, Defaults, EffectiveCriterion, Run, RunHeader, Terms, effective_criteria};
 
@@ -38,7 +38,7 @@ impl Runs {
         if let Some(run) = earlier_answer(&mut tenant.read().await?, test, &start).await? {
             return Ok(run);
         }
-        let prepared = prepare(tenant, test, start).await?;
+        let prepared = prepare(tenant, test, self.limits, start).await?;
         let mut writer = tenant.write().await?;
         if let Some(run) = earlier_answer(&mut writer, test, &prepared.start).await? {
             return Ok(run);
@@ -61,7 +61,8 @@ impl Runs {
         };
         let (id, options) = (RunId::generate(), start.request.options());
         let defaults = defaults(writer, &outline).await?;
-        let pinned = Pinned { bundle, terms: Terms::new(outline, &options, &defaults, choices), options };
+        let pinned =
+            Pinned { bundle, limits: self.limits, terms: Terms::new(outline, &options, &defaults, choices), options };
         let header = RunHeader {
             id: id.to_string(),
             test: test.to_string(),
@@ -91,12 +92,12 @@ impl Runs {
                 "a schedule that accepted every run could never fail; see `autoAccept`",
             ));
         }
-        prepare(tenant, test, Start { request: request.clone(), ..Start::default() }).await.map(drop)
+        prepare(tenant, test, self.limits, Start { request: request.clone(), ..Start::default() }).await.map(drop)
     }
 
     /// What the saved test is, under those options.
     pub async fn outline(&self, tenant: &Tenant, test: &Name, options: RunOptions) -> Result<Outline> {
-        let (_, bundle) = saved_files(tenant, test).await?;
+        let bundle = saved_files(tenant, test).await?.1.with_limits(self.limits);
         let inspected = off_the_runtime(move || loadline_plan::inspect(&bundle, &options)).await;
         inspected.outline.ok_or(Error::Invalid(inspected.diagnostics))
     }
@@ -135,14 +136,14 @@ fn choices(request: &RunRequest, scheduled: bool) -> Result<Choices> {
     Ok(choices)
 }
 
-pub(crate) async fn prepare(tenant: &Tenant, test: &Name, start: Start) -> Result<Prepared> {
+pub(crate) async fn prepare(tenant: &Tenant, test: &Name, limits: Limits, start: Start) -> Result<Prepared> {
     let request = &start.request;
     let choices = choices(request, start.schedule.is_some())?;
     let (saved, bundle) = match &request.definition {
         Some(Upload(bundle)) => (None, bundle.clone()),
         None => saved_files(tenant, test).await.map(|(files, bundle)| (Some(files), bundle))?,
     };
-    let options = request.options();
+    let (bundle, options) = (bundle.with_limits(limits), request.options());
     let compile = move || {
         let outline = loadline_plan::compile(&bundle, &options).map_err(Error::Invalid)?.outline;
         Ok::<_, Error>((saved.unwrap_or_else(|| Files::Brought(HashedBundle::new(bundle))), outline))

@@ -2,7 +2,7 @@
 
 use crate::column::word;
 use crate::{Json, Name, Page, Paging, Reader, Result, RunId, Writer, vault::sha256};
-use loadline_plan::{RunOptions, RunRequest};
+use loadline_plan::{Limits, RunOptions, RunRequest};
 use loadline_verdict::{Judgement, Round, Run, RunStatus, Terms, Verdict};
 use serde::{Deserialize, Serialize};
 use utoipa::IntoParams;
@@ -12,6 +12,7 @@ use utoipa::IntoParams;
 pub struct Pinned {
     /// The hash of its files.
     pub bundle: String,
+    pub limits: Limits,
     pub options: RunOptions,
     pub terms: Terms,
 }

@@ -24,6 +24,9 @@ fn a_bad_request_says_what_is_wrong_and_changes_nothing(backend: Backend) {
     owner.get("runs?tset=shop").expect_invalid("tset");
     owner.get("runs/not-an-id").expect(404);
     owner.get("no-such-route").expect(404);
+    owner.send("PATCH", "tests/shop", "{}").expect(405);
+    owner.post("tests/shop/runs?compareOnly=true", json!({})).expect_invalid("compareOnly");
+    owner.post("keys", json!({"name": "ci"})).expect_invalid("role");
 
     let limit_of = |answer: super::user::Answer| answer.expect(413)["detail"].as_str().unwrap().to_owned();
     assert!(limit_of(owner.send("PUT", "tests/shop", "#".repeat(9 << 20))).contains("8 MiB"));

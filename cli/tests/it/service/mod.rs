@@ -4,6 +4,7 @@ mod access;
 mod alerts;
 mod bad_input;
 mod baselines;
+mod client;
 mod criteria;
 mod documents;
 pub mod harness;

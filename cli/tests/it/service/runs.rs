@@ -24,7 +24,7 @@ fn a_run_is_judged_listed_and_reported(backend: Backend) {
     assert_eq!([&run["test"], &run["ending"], &run["verdict"]], ["shop", "completed", "passed"]);
     assert_eq!(run["metrics"]["reqs"]["count"], samples::REQUESTS);
     assert_eq!(shop.total_requests(), samples::REQUESTS);
-    let other = runner.run("other", json!({"mode": "functional"}));
+    let other = runner.post("tests/other/runs?wait=90s", json!({"mode": "functional", "tags": null})).expect(202);
     assert_eq!(other["metrics"]["reqs"]["count"], 1);
 
     let ids = |query: &str| viewer.list(query).iter().map(|run| run["id"].clone()).collect::<Vec<_>>();

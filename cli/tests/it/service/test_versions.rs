@@ -81,3 +81,17 @@ fn an_invalid_test_is_refused_with_its_place(backend: Backend) {
     assert!(refusal.expect(422)["errors"][0]["line"].as_u64().unwrap() > 10);
     assert_eq!(editor.get("tests/shop").expect(200)["version"], 1);
 }
+
+#[test]
+fn a_limit_that_the_operator_raised_holds_on_the_worker_too() {
+    let (mut service, shop) = (Service::start(Backend::Sqlite), Shop::start());
+    let editor = service.user("editor");
+    let padded = samples::quick(&shop).to_string() + &" ".repeat(8 << 20);
+    editor.send("PUT", "tests/shop", padded.clone()).expect(413);
+
+    service.kill();
+    let _roles =
+        [&["--roles", "api", "--max-test-file-mib", "9"][..], &["--roles", "worker"]].map(|flags| service.spawn(flags));
+    editor.send("PUT", "tests/shop", padded).expect(201);
+    assert_eq!(editor.run("shop", json!({}))["ending"], "completed");
+}

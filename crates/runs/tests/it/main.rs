@@ -19,4 +19,5 @@ macro_rules! on_both {
 
 mod bench;
 mod finishing;
+mod interleavings;
 mod leases;
