@@ -72,11 +72,12 @@ fn shorthand(cursor: &mut Cursor<'_>) -> Result<Selector, ExprError> {
         return Ok(Selector::Wildcard);
     }
     let start = *cursor;
-    let name = cursor.take_while(|next| next.is_ascii_alphanumeric() || next == '_' || !next.is_ascii());
-    if name.is_empty() || name.starts_with(|first: char| first.is_ascii_digit()) || cursor.peek() == Some('-') {
+    // The standard has no `-` in such a name, but people write `$.headers.content-type`, and it can mean nothing else.
+    let name = cursor.take_while(|next| next.is_ascii_alphanumeric() || "_-".contains(next) || !next.is_ascii());
+    if name.is_empty() || name.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
         return Err(start
             .expected("a name")
-            .help("positions and other names go in brackets: `$.items[0]['unit-price']`"));
+            .help("positions and other names go in brackets: `$.items[0]['unit price']`"));
     }
     Ok(Selector::Name(name.to_owned()))
 }

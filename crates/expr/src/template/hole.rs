@@ -30,20 +30,16 @@ impl Hole {
     pub fn read(cursor: &mut Cursor<'_>, syntax: Syntax, scope: &mut dyn Scope) -> Result<Self, ExprError> {
         let (opening, closing) = syntax.delimiters();
         let start = cursor.offset();
-        let literally = format!("to send `{opening}` as it is, write `{opening}'{opening}'{closing}`");
         if !cursor.rest().contains(closing) {
             let message = format!("template error: unterminated {opening} at offset {start}");
-            return Err(cursor.error(message).help(format!("close it with `{closing}`; {literally}")));
+            return Err(cursor.error(message).help(format!("close it with `{closing}`; {}", literal_help(syntax))));
         }
         cursor.take(opening.len());
-        let (origin, filters) = read_inside(cursor, closing, scope).map_err(|error| match error.unknown_variable {
+        let (origin, filters) = read_inside(cursor, syntax, scope).map_err(|error| match error.unknown_variable {
             Some(_) => error.at(start),
-            None => ExprError {
-                message: format!("template error: {error}"),
-                offset: error.offset.or(Some(start)),
-                help: error.help.or(Some(literally)),
-                ..error
-            },
+            None => {
+                ExprError { message: format!("template error: {error}"), offset: error.offset.or(Some(start)), ..error }
+            }
         })?;
         Ok(Self { written: cursor.since(start).to_owned(), origin, filters })
     }
@@ -91,22 +87,28 @@ impl Hole {
 
 fn read_inside(
     cursor: &mut Cursor<'_>,
-    closing: &str,
+    syntax: Syntax,
     scope: &mut dyn Scope,
 ) -> Result<(Origin, Vec<Filter>), ExprError> {
     cursor.skip_blanks();
     let origin = match cursor.quoted()? {
         Some(text) => Origin::Quoted(text),
-        None => read_named(cursor, scope)?,
+        None => read_named(cursor, syntax, scope)?,
     };
     let mut filters = Vec::new();
     while cursor.eat_after_blanks("|") {
         filters.push(Filter::read(cursor)?);
     }
-    cursor.expect(closing).map(|()| (origin, filters))
+    cursor.expect(syntax.delimiters().1).map_err(|error| error.help(literal_help(syntax)))?;
+    Ok((origin, filters))
 }
 
-fn read_named(cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Origin, ExprError> {
+fn literal_help(syntax: Syntax) -> String {
+    let (opening, closing) = syntax.delimiters();
+    format!("to send `{opening}` as it is, write `{opening}'{opening}'{closing}`")
+}
+
+fn read_named(cursor: &mut Cursor<'_>, syntax: Syntax, scope: &mut dyn Scope) -> Result<Origin, ExprError> {
     if let Some(builtin) = Builtin::read(cursor)? {
         return Ok(Origin::Builtin(builtin));
     }
@@ -114,7 +116,7 @@ fn read_named(cursor: &mut Cursor<'_>, scope: &mut dyn Scope) -> Result<Origin, 
     cursor.eat(".");
     let in_name = |next: char| next.is_alphanumeric() || matches!(next, '_' | '-');
     match cursor.take_while(in_name) {
-        "" => Err(cursor.expected("a variable's name")),
+        "" => Err(cursor.expected("a variable's name").help(literal_help(syntax))),
         name => variable(name, &DottedPath::read(cursor, in_name)?, scope),
     }
 }

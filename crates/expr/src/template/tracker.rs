@@ -119,7 +119,7 @@ fn url_place(part: &mut UrlPart, before: &str, after: &str, filter: Option<Name>
             *part = UrlPart::AfterBase;
             return Place::UrlBase;
         }
-        UrlPart::AfterBase if before.is_empty() => {
+        UrlPart::AfterBase | UrlPart::Host if before.is_empty() => {
             *part = UrlPart::Path;
             return Place::UrlAfterBase;
         }

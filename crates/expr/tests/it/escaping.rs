@@ -50,6 +50,8 @@ fn a_url_keeps_its_base_and_its_shape() {
         ("http://{{odd}}:{{odd}}@{{host}}/{{up}}.txt", Some("http://a%2Fb%20c:a%2Fb%20c@h:8080/...txt")),
         ("{{base}}{{next}}", Some("http://h:1/v1/p?q=1")),
         ("{{base}}/x{{next | raw}}&r={{odd | urlencode}}", Some("http://h:1/v1/x/p?q=1&r=a%2Fb%20c")),
+        ("http://{{host}}{{next}}", Some("http://h:8080/p?q=1")),
+        ("{{origin}}{{suffix}}:80/", None),
         ("{{base}}/{{up}}/x", None),
         ("http://{{odd}}/", None),
         ("{{origin}}{{suffix}}", None),

@@ -14,6 +14,7 @@ fn each_source_finds_its_value() {
     for (spec, body, expected) in [
         (json!({"expr": "$.buyer.name"}), ORDER, r#"Ada "L""#),
         (json!({"from": "json_path", "expr": "$.items[?@.price > 5].sku"}), ORDER, "B-2"),
+        (json!({"expr": "$.buyer.first-seen"}), ORDER, "2024-02-01"),
         (json!({"expr": "$.note"}), ORDER, "null"),
         (json!({"from": "path", "expr": "items.1.sku"}), ORDER, "B-2"),
         (json!({"from": "path", "expr": "items[0].sku"}), ORDER, "A-1"),
