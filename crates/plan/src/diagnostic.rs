@@ -61,16 +61,21 @@ impl Diagnostic {
         let mut group = annotate_snippets::Group::with_title(title);
         if let (Some(text), Some(number)) = (line, self.line) {
             let mark = AnnotationKind::Primary.span(word_at(text, self.column.unwrap_or(1)));
-            let mark = if self.path.is_empty() { mark } else { mark.label(self.path.as_str()) };
+            let mark = if self.path.is_empty() { mark } else { mark.label(printable(&self.path)) };
             let snippet = Snippet::source(text).line_start(number as usize).path(self.file.as_deref());
             group = group.element(snippet.annotation(mark));
         } else if let Some(file) = &self.file {
             group = group.element(Origin::path(file.as_str()));
         }
-        let help = self.help.as_deref().map(|help| help.replace(char::is_control, " "));
+        let help = self.help.as_deref().map(printable);
         let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
         renderer.render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
     }
+}
+
+/// Text from a file must not steer the terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
 }
 
 /// The bytes of the word that starts at `column`.
@@ -93,10 +98,10 @@ impl fmt::Display for Diagnostic {
             f.write_str(" ")?;
         }
         if !self.path.is_empty() {
-            write!(f, "{}: ", self.path)?;
+            write!(f, "{}: ", printable(&self.path))?;
         }
-        f.write_str(&self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
+        f.write_str(&printable(&self.message))?;
+        self.help.iter().try_for_each(|help| write!(f, " ({})", printable(help)))
     }
 }
 

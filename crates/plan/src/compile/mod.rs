@@ -106,7 +106,7 @@ impl<'a, 't> Compiler<'a, 't> {
         self.named_files
     }
 
-    /// Gives nothing if it reported an error.
+    /// Gives nothing if it reported an error, or is only listing files.
     pub fn compile(&mut self) -> Option<(Program, Outline)> {
         let definition = self.definition;
         self.check_header()?;
@@ -118,7 +118,7 @@ impl<'a, 't> Compiler<'a, 't> {
         let chosen = self.choose_scenarios(&sections.scenarios);
         let load = self.load(&sections.scenarios, &chosen);
         let mut outline = self.outline(&sections, &chosen, &load, &metrics);
-        if self.problems.has_errors() {
+        if self.problems.has_errors() || self.purpose == Purpose::ListFiles {
             return None;
         }
         outline.identity = self.identity(&sections, &chosen, &load, &data);

@@ -59,9 +59,9 @@ pub(crate) fn read_definition(
     let mut suite = files.with_role(Role::Suite).peekable();
     let mut definition = match (singles.as_slice(), suite.peek()) {
         ([only], None) => read_single(only, problems)?,
-        ([], Some(_)) => suite::read_suite(files, limits, problems),
+        ([], Some(_)) => suite::read_suite(files, limits, problems)?,
         ([], None) if problems.has_errors() => return None,
-        ([], None) if files.with_role(Role::SuitePart).next().is_some() => suite::read_suite(files, limits, problems),
+        ([], None) if files.with_role(Role::SuitePart).next().is_some() => suite::read_suite(files, limits, problems)?,
         ([], None) => {
             let error = Diagnostic::error("", "there is no test among the files");
             problems.add(error.with_help("a test file has `scenarios`, and a suite's files have `tests`"));

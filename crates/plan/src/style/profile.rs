@@ -86,7 +86,7 @@ impl Profiles {
                 problems.missing(place, "phases", "add one such as `- {type: constant, duration: 30s, users: 10}`");
             }
             let load = Many(executors(&profile.phases, problems));
-            if load.is_empty() {
+            if load.is_empty() && problems.has_errors() {
                 problems.mark_unread(name.place);
             }
             (

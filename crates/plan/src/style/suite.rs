@@ -99,7 +99,7 @@ struct Surround {
     size: usize,
 }
 
-pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems<'_>) -> Located<Definition> {
+pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems<'_>) -> Option<Located<Definition>> {
     for file in files.with_role(Role::Unknown) {
         problems.warning(
             file.root,
@@ -132,7 +132,7 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
         }
         suite.merge_into(&mut definition, &mut translator);
     }
-    definition.scenarios = scenarios(tests, &surrounds, limits, &mut translator);
+    definition.scenarios = scenarios(tests, &surrounds, limits, &mut translator)?;
     let options = options.unwrap_or_default().value;
     definition.options = Options {
         cookies: options.cookies.or(Some(Lifetime::Iteration)),
@@ -143,7 +143,7 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
         shared: [options.shared, translator.shared].concat(),
         ..options
     };
-    root.holding(definition)
+    Some(root.holding(definition))
 }
 
 /// The first name that a file gives, or else the name of the only file or of their folder.
@@ -201,7 +201,7 @@ fn scenarios(
     surrounds: &[Surround],
     limits: &Limits,
     translator: &mut Translator<'_, '_>,
-) -> Vec<Located<Scenario>> {
+) -> Option<Vec<Located<Scenario>>> {
     let mut first_file_with: HashMap<String, &str> = HashMap::new();
     let (mut scenarios, mut copied) = (Vec::new(), 0);
     for (file, tests) in files {
@@ -210,7 +210,7 @@ fn scenarios(
             copied += around.iter().map(|surround| surround.size).sum::<usize>();
             if copied > limits.written_out_bytes() {
                 translator.problems.error(place, limits.written_out_message(), "use fewer tests, or shorter hooks");
-                return scenarios;
+                return None;
             }
             if let Some(name) = &mut test.name
                 && *first_file_with.entry(name.value.clone()).or_insert(&file.name) != file.name
@@ -220,7 +220,7 @@ fn scenarios(
             scenarios.push(place.holding(test.into_scenario(place, &around, translator)));
         }
     }
-    scenarios
+    Some(scenarios)
 }
 
 impl SuiteTest {
