@@ -2,7 +2,6 @@ CREATE TABLE schedules (
     org_id      TEXT NOT NULL REFERENCES orgs (id),
     id          TEXT PRIMARY KEY,
     name        TEXT NOT NULL,
-    -- By name: a schedule outlives its test, and then says that it cannot start.
     test        TEXT NOT NULL,
     cron        TEXT NOT NULL,
     timezone    TEXT NOT NULL,
@@ -47,7 +46,7 @@ CREATE INDEX deliveries_by_time ON deliveries (next_attempt_at) WHERE next_attem
 -- A row for each open alert.
 CREATE TABLE reminders (
     org_id       TEXT NOT NULL REFERENCES orgs (id),
-    alert_id     TEXT PRIMARY KEY,
+    alert_id     TEXT PRIMARY KEY REFERENCES alerts (id) ON DELETE CASCADE,
     told_at      BIGINT NOT NULL,
     silent_until BIGINT NOT NULL
 );

@@ -30,11 +30,12 @@ impl Clock {
         let bell = Arc::new(Notify::new());
         let ringer = bell.clone();
         self.scheduler.add(Job::new(cron, move |_, _| ringer.notify_one())?).await?;
-        while !self.shutdown.is_cancelled() {
+        loop {
             report(name, job().await);
-            self.shutdown.run_until_cancelled(bell.notified()).await;
+            if self.shutdown.run_until_cancelled(bell.notified()).await.is_none() {
+                return Ok(());
+            }
         }
-        Ok(())
     }
 
     pub(crate) async fn stop(mut self) -> Result<(), JobSchedulerError> {

@@ -1,5 +1,7 @@
 //! What the demo says. Every figure is read from the service's answers.
 
+use std::io::{self, Write};
+
 use console::style;
 use loadline_plan::criteria::CriterionType;
 use loadline_shop::Shop;
@@ -12,19 +14,30 @@ const WIDTH: usize = 92;
 const MILLISECONDS_A_BLOCK: f64 = 20.0;
 const LONGEST_BAR: usize = 24;
 
+/// The story goes on to its clean end even if nobody reads it.
+macro_rules! say {
+    ($($format:tt)*) => {{
+        let _ = writeln!(io::stdout(), $($format)*);
+    }};
+}
+
 pub fn opening(service: &Service, shop: &Shop) {
-    println!("{}", style("Loadline: a scheduled load test catches a slow release").bold());
-    println!("The service is at {}, and a sample shop at {}.", service.url, shop.url());
+    say!("{}", style("Loadline: a scheduled load test catches a slow release").bold());
+    say!("The service is at {}, and a sample shop at {}.", service.url, shop.url());
 }
 
 pub fn chapter(number: usize, title: &str) {
-    println!("\n{}\n", style(format!("{number}. {title}")).bold().cyan());
+    say!("\n{}\n", style(format!("{number}. {title}")).bold().cyan());
 }
 
 /// A `path` without a leading slash is under the organisation.
 pub fn call(method: &str, path: &str, meaning: &str) {
     let path = if path.starts_with('/') { path.to_owned() } else { format!("/orgs/{ORG}/{path}") };
-    println!("   {} {meaning}", style(format!("{method:<4} {path:<32}")).dim());
+    say!("   {} {meaning}", style(format!("{method:<4} {path:<32}")).dim());
+}
+
+pub fn schedule(version: &str) {
+    call("PUT", "schedules/nightly", &format!("every few seconds here, labelled version={version}\n"));
 }
 
 fn comparison(run: &Run) -> Option<&CriterionResult> {
@@ -51,7 +64,7 @@ pub fn run(number: usize, run: &Run) {
     };
     let version = run.labels.get("version").map_or("", String::as_str);
     let (verdict, bar) = (colour.apply_to(verdict), colour.apply_to(format!("{bar:<LONGEST_BAR$}")));
-    println!("   run {number}  v{version}  {verdict}  p95 {:>7}  {bar}  {against}", time(p95));
+    say!("   run {number}  v{version}  {verdict}  p95 {:>7}  {bar}  {against}", time(p95));
     if run.verdict == Some(Verdict::Inconclusive) {
         paragraph(run.reason.as_deref().unwrap_or_default());
     }
@@ -60,14 +73,14 @@ pub fn run(number: usize, run: &Run) {
 /// `history` is oldest first.
 pub fn regression(failed: &Run, history: &[Run]) {
     if let Some(baseline) = comparison(failed).and_then(|result| result.baseline.as_ref()) {
-        println!("\n   The baseline is the weighted average of the earlier runs:\n");
+        say!("\n   The baseline is the weighted average of the earlier runs:\n");
         for earlier in &baseline.runs {
             let number = history.iter().position(|run| run.header.id == earlier.id).map_or(0, |index| index + 1);
-            println!("     run {number}  {:>7}  weight {}", time(earlier.value), earlier.weight);
+            say!("     run {number}  {:>7}  weight {}", time(earlier.value), earlier.weight);
         }
-        println!("     {}", style(format!("=      {:>7}", time(baseline.value))).bold());
+        say!("     {}", style(format!("=      {:>7}", time(baseline.value))).bold());
     }
-    println!();
+    say!("");
     paragraph(failed.explanation.as_deref().unwrap_or_default());
 }
 
@@ -77,28 +90,28 @@ pub fn webhook(notification: &Notification, signature: &str) {
         AlertState::Open => style("open").red(),
         AlertState::Accepted => style("accepted").yellow(),
         AlertState::Recovered => {
-            println!();
+            say!("");
             style("recovered").green()
         }
     };
-    println!(
+    say!(
         "   webhook  {}  {}",
         style(notification.event).bold(),
         style(format!("signature verified: {signature}")).dim()
     );
-    println!("   alert    {} on {}: {state}", alert.id, alert.test);
+    say!("   alert    {} on {}: {state}", alert.id, alert.test);
     if alert.state == AlertState::Open {
-        println!("   run      {}", alert.url);
+        say!("   run      {}", alert.url);
     }
 }
 
 pub fn ending(service: &Service, shop: &Shop, keep: bool) {
     if !keep {
-        println!("\nThe slow run never joined the baseline. To look around afterwards: loadline demo --keep");
+        say!("\nThe slow run never joined the baseline. To look around afterwards: loadline demo --keep");
         return;
     }
     let (url, shop) = (&service.url, shop.url());
-    println!(
+    say!(
         r#"
 {}
 
@@ -116,9 +129,9 @@ fn paragraph(text: &str) {
     let mut line = String::new();
     for word in text.split_whitespace() {
         if line.len() + word.len() > WIDTH {
-            println!("  {}", std::mem::take(&mut line));
+            say!("  {}", std::mem::take(&mut line));
         }
         line = line + " " + word;
     }
-    println!("  {line}");
+    say!("  {line}");
 }

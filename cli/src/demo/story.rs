@@ -91,8 +91,7 @@ impl<'a> Story<'a> {
 
     /// Lets the schedule run until `count` runs have had the verdict, and answers the last of them.
     async fn run_until(&mut self, version: &str, verdict: Verdict, count: usize) -> Result<Run> {
-        call("PUT", "schedules/nightly", "a night lasts a few seconds here");
-        println!();
+        narration::schedule(version);
         let mut matched = 0;
         for _ in 0..MOST_RUNS_IN_A_CHAPTER {
             let run = self.next_run(version, matched + 1 == count).await?;

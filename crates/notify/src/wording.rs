@@ -26,7 +26,7 @@ impl Wording {
 
     fn of_alert(event: EventType, alert: &Alert) -> Self {
         let test = match alert.baseline.as_str() {
-            "" => alert.test.clone(),
+            "default" => alert.test.clone(),
             baseline => format!("{} ({})", alert.test, shorten(baseline, NAME_CHARACTERS)),
         };
         let since = alert.opened_at.format("%Y-%m-%d %H:%M UTC");

@@ -1,6 +1,6 @@
 //! Reminding the channels of alerts that stay open.
 
-use crate::{Result, Runs};
+use crate::{Error, Result, Runs};
 use loadline_queue::Event;
 use loadline_store::{AlertId, OrgId};
 use loadline_verdict::AlertEvent;
@@ -21,10 +21,8 @@ impl Runs {
         if !writer.take_reminder(id, quiet).await? {
             return Ok(());
         }
-        // An alert goes when its test is deleted.
-        if let Some(alert) = writer.alert(id).await? {
-            writer.enqueue_alert(AlertEvent::Reminder, &alert).await?;
-        }
+        let alert = writer.alert(id).await?.ok_or(Error::NotFound("alert"))?;
+        writer.enqueue_alert(AlertEvent::Reminder, &alert).await?;
         writer.commit().await?;
         self.queue.publish(Event::Outbox).await;
         Ok(())

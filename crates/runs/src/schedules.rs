@@ -118,14 +118,12 @@ impl Runs {
     /// Holds no lock, since compiling a test can take seconds.
     async fn decide(&self, tenant: &Tenant, schedule: &Schedule, now: Timestamp) -> Result<Firing> {
         let last = last_run(&mut tenant.read().await?, schedule).await?;
-        let problem = match last {
-            Some(RunHeader { status: RunStatus::Queued, id, created_at, .. })
-                if created_at + LONGEST_QUIET_WAIT < now.0 =>
-            {
-                format!("its run {id} has been queued since {}, and no worker takes it", created_at.format("%F %R UTC"))
-            }
-            Some(RunHeader { status: RunStatus::Queued | RunStatus::Running, .. }) => return Ok(Firing::Skip),
-            _ => {
+        let problem = match last.filter(|run| run.status != RunStatus::Finished) {
+            Some(unfinished) => match stranded(&unfinished, now) {
+                Some(problem) => problem,
+                None => return Ok(Firing::Skip),
+            },
+            None => {
                 let request = schedule.options.0.clone();
                 let start = Start { request, schedule: Some(schedule.name.clone()), ..Start::default() };
                 match prepare(tenant, &schedule.test, self.limits, start).await {
@@ -143,6 +141,13 @@ impl Runs {
 async fn last_run(reader: &mut Reader, schedule: &Schedule) -> Result<Option<RunHeader>> {
     let Some(id) = schedule.last_run_id else { return Ok(None) };
     Ok(reader.run_summary(id).await?.map(|run| run.header))
+}
+
+/// The text does not change with `now`, so that it is told once.
+fn stranded(run: &RunHeader, now: Timestamp) -> Option<String> {
+    let since = run.created_at.format("%F %R UTC");
+    (run.status == RunStatus::Queued && run.created_at + LONGEST_QUIET_WAIT < now.0)
+        .then(|| format!("its run {} has been queued since {since}, and no worker takes it", run.id))
 }
 
 /// Tells the channels, unless they have heard of this problem already.
@@ -176,5 +181,21 @@ impl From<BadTimetable> for Error {
             BadTimetable::Timezone { .. } => "timezone",
         };
         Self::invalid(path, bad.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_run_that_is_queued_for_over_ten_minutes_is_stranded() {
+        let after = |status, minutes: u64| {
+            let run = RunHeader { status, ..RunHeader::default() };
+            stranded(&run, Timestamp(run.created_at) + Duration::from_secs(minutes * 60))
+        };
+        assert_eq!([after(RunStatus::Queued, 10), after(RunStatus::Running, 600)], [None, None]);
+        assert!(after(RunStatus::Queued, 11).unwrap().contains("no worker"));
+        assert_eq!(after(RunStatus::Queued, 11), after(RunStatus::Queued, 600));
     }
 }

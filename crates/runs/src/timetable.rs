@@ -6,6 +6,14 @@ use croner::Cron;
 use croner::parser::{CronParser, FixedTimeRule};
 
 const MAX_CRON_BYTES: usize = 500;
+const FIELDS: [&str; 6] = [
+    "a second (0-59)",
+    "a minute (0-59)",
+    "an hour (0-23)",
+    "a day of the month (1-31)",
+    "a month (1-12 or JAN-DEC)",
+    "a weekday (0-7 or SUN-SAT)",
+];
 
 #[derive(Debug, thiserror::Error)]
 pub enum BadTimetable {
@@ -41,13 +49,24 @@ fn parse_cron(text: &str) -> Result<Cron, String> {
     if text.len() > MAX_CRON_BYTES {
         return Err(format!("it is longer than {MAX_CRON_BYTES} bytes"));
     }
-    let fields = text.split_whitespace().count();
-    if !(5..=6).contains(&fields) && !text.trim_start().starts_with('@') {
-        return Err(format!("it has {fields} field{}", if fields == 1 { "" } else { "s" }));
+    let fields: Vec<_> = text.split_whitespace().collect();
+    if !(5..=6).contains(&fields.len()) && !matches!(fields[..], [name] if name.starts_with('@')) {
+        return Err(format!("it has {} field{}", fields.len(), if fields.len() == 1 { "" } else { "s" }));
     }
     // `0 2,14 * * *` names times of day, which must happen once on the day of a clock change.
     let parser = CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).sloppy_ranges(true).build();
-    parser.parse(text).map_err(|error| error.to_string().trim_end_matches('.').to_owned())
+    parser.parse(text).map_err(|_| {
+        // The parser does not say which field it refused, so each is tried among stars.
+        let is_refused = |index: &usize| {
+            let mut alone = vec!["*"; fields.len()];
+            alone[*index] = fields[*index];
+            fields.len() > 1 && parser.parse(&alone.join(" ")).is_err()
+        };
+        match (0..fields.len()).find(is_refused) {
+            Some(index) => format!("{:?} is not {}", fields[index], FIELDS[FIELDS.len() - fields.len() + index]),
+            None => format!("{text:?} names no times"),
+        }
+    })
 }
 
 fn parse_timezone(text: &str) -> Result<Tz, BadTimetable> {
@@ -75,6 +94,12 @@ mod tests {
         assert_eq!(times("*/15 * * * *", "UTC", "2027-01-04T10:00:00Z", 2), ["04 10:15:00", "04 10:30:00"]);
         assert_eq!(times("*/15 * * * * *", "utc", "2027-01-04T10:00:14.9Z", 2), ["04 10:00:15", "04 10:00:30"]);
         assert_eq!(times("@daily", "Asia/Kolkata", "2027-01-04T10:00:00Z", 1), ["04 18:30:00"]);
+    }
+
+    #[test]
+    fn last_days_and_nth_weekdays_are_understood() {
+        assert_eq!(times("0 3 L * *", "UTC", "2027-01-04T00:00:00Z", 2), ["31 03:00:00", "28 03:00:00"]);
+        assert_eq!(times("0 3 * * sat#1", "UTC", "2027-01-04T00:00:00Z", 1), ["06 03:00:00"]);
     }
 
     #[test]
@@ -114,6 +139,8 @@ mod tests {
         {
             assert!(refusal(cron, "UTC").contains("write five fields"), "{cron}");
         }
+        assert!(refusal("0 24 * * *", "UTC").starts_with("\"24\" is not an hour"));
+        assert!(refusal("0 0 0 * * 8", "UTC").starts_with("\"8\" is not a weekday"));
         assert!(refusal("@daily", "new york").ends_with("America/New_York"));
         assert!(times("0 0 30 2 *", "UTC", "2027-01-04T00:00:00Z", 1).is_empty());
     }

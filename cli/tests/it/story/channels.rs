@@ -2,7 +2,7 @@ use super::scene::{Scene, text};
 use crate::service::harness::Process;
 use crate::service::{Backend, Service, User, eventually, on_both, samples};
 use loadline_shop::{Route, Shop};
-use loadline_testkit::{Mailpit, Nginx, free_port};
+use loadline_testkit::{Certificates, Mailpit, Nginx, NginxOptions, free_port};
 use serde_json::{Value, json};
 
 on_both!(
@@ -126,4 +126,16 @@ fn webhooks_ignore_the_proxy_variables() {
     let _process = Process::spawn(service.command().envs(variables)).ready();
     press_test(&service.operator(), webhook(format!("{}/hooks/team", receiver.url())));
     assert_eq!((receiver.requests(Route::Hooks), proxy.requests(Route::Hooks)), (1, 0));
+}
+
+#[test]
+fn a_webhook_goes_over_tls_to_a_receiver_with_a_private_ca() {
+    let (service, certificates) = (Service::prepare(Backend::Sqlite), Certificates::generate());
+    let options = NginxOptions { tls: Some(&certificates), http2: true, ..NginxOptions::default() };
+    let receiver = Nginx::start_with(options, "return 204;");
+    let ca = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&ca, &certificates.ca).unwrap();
+    let _process = Process::spawn(service.command().env("SSL_CERT_FILE", ca.path())).ready();
+    let delivery = press_test(&service.operator(), webhook(format!("https://localhost:{}", receiver.port())));
+    assert_eq!(delivery["attempts"][0]["status"], 204, "{delivery}");
 }

@@ -11,6 +11,7 @@ on_both!(
     a_slower_shop_fails_its_scheduled_run_and_a_signed_webhook_arrives,
     a_night_of_fast_errors_fails_and_leaves_the_baseline_as_it_was,
     a_lasting_slowdown_keeps_failing_under_one_alert_until_it_is_accepted,
+    a_scheduled_run_confirms_a_regression_once_by_default,
     two_inconclusive_scheduled_runs_in_a_row_alert,
     an_open_alert_reminds_until_it_is_acknowledged,
 );
@@ -104,12 +105,9 @@ fn a_night_of_fast_errors_fails_and_leaves_the_baseline_as_it_was(backend: Backe
 fn a_lasting_slowdown_keeps_failing_under_one_alert_until_it_is_accepted(backend: Backend) {
     let (scene, channel, good) = healthy(backend);
     samples::slow_down(&scene.shop);
-    let sent_before = scene.shop.total_requests();
     let slow = scene.nights(2);
     assert_verdicts(&slow, "failed");
     assert!(slow.iter().all(|run| samples::compared_with(run) == weighted(&good)));
-    let rounds = (scene.shop.total_requests() - sent_before) / samples::REQUESTS;
-    assert_eq!(rounds, 2 * slow.len() as u64, "each scheduled run confirms with one more round");
     let alerts = scene.owner.list("alerts");
     assert_eq!((alerts.len(), scene.events(&channel)), (1, vec!["alert.opened".to_owned()]));
 
@@ -117,6 +115,19 @@ fn a_lasting_slowdown_keeps_failing_under_one_alert_until_it_is_accepted(backend
     assert_verdicts(&scene.nights(1), "passed");
     assert_eq!(scene.events(&channel), ["alert.opened", "alert.accepted"]);
     assert_eq!(scene.heard("team", 2)[1].json["data"]["state"], "accepted");
+}
+
+fn a_scheduled_run_confirms_a_regression_once_by_default(backend: Backend) {
+    let scene = Scene::new(backend);
+    let criteria = json!([{"metric": "req_duration", "expr": "med", "type": "regression"}]);
+    scene.owner.save_test("shop", samples::with_criteria(samples::quick(&scene.shop), criteria));
+    samples::set_delay(&scene.shop, 50);
+    assert_verdicts(&[(); 5].map(|()| scene.owner.run("shop", json!({}))), "passed");
+
+    samples::slow_down(&scene.shop);
+    let runs = [scene.nights(1).remove(0), scene.owner.run("shop", json!({}))];
+    assert_verdicts(&runs, "failed");
+    assert_eq!(runs.map(|run| run["rounds"].as_array().unwrap().len()), [2, 1]);
 }
 
 fn two_inconclusive_scheduled_runs_in_a_row_alert(backend: Backend) {

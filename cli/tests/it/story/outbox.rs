@@ -1,13 +1,16 @@
 use super::scene::{Scene, text};
 use crate::service::{Backend, eventually, on_both};
 use loadline_shop::Route;
+use loadline_store::{Location, Store};
 use serde_json::json;
 use std::net::TcpListener;
+use std::time::Duration;
 
 on_both!(
     a_refused_delivery_is_retried_across_a_restart_and_keeps_its_order,
     a_channel_that_hangs_holds_up_no_other,
     two_schedulers_deliver_each_notification_once,
+    pruning_the_log_keeps_what_is_recent_or_still_waiting,
 );
 
 fn a_refused_delivery_is_retried_across_a_restart_and_keeps_its_order(backend: Backend) {
@@ -54,4 +57,24 @@ fn two_schedulers_deliver_each_notification_once(backend: Backend) {
         eventually("it is delivered", || (scene.deliveries(channel)[0]["state"] == "delivered").then_some(()));
     }
     assert_eq!(scene.shop.requests(Route::Hooks), channels.len() as u64);
+}
+
+fn pruning_the_log_keeps_what_is_recent_or_still_waiting(backend: Backend) {
+    let scene = Scene::new(backend);
+    let channel = scene.add_webhook("team");
+    scene.owner.post(&format!("channels/{}/test", text(&channel["id"])), json!({})).expect(200);
+    scene.shop.set_failure(Route::Hooks, Some(500));
+    scene.raise_any_alert();
+
+    let location = match &scene.service.postgres {
+        Some(postgres) => Location::Postgres(postgres.url().parse().unwrap()),
+        None => Location::Sqlite(scene.service.data_dir().join("loadline.db")),
+    };
+    let runtime = tokio::runtime::Runtime::new().unwrap();
+    let store = runtime.block_on(Store::open(&location)).unwrap();
+    for (seconds, kept) in [(3600, &["channel.test", "alert.opened"][..]), (0, &["alert.opened"])] {
+        runtime.block_on(store.prune_deliveries(Duration::from_secs(seconds))).unwrap();
+        assert_eq!(scene.events(&channel), kept);
+    }
+    runtime.block_on(store.close());
 }

@@ -11,12 +11,20 @@ on_both!(
     two_schedulers_fire_each_due_time_once,
     due_times_do_not_pile_up_behind_a_slow_run,
     a_schedule_that_cannot_start_says_so_once,
+    a_schedule_that_cannot_start_can_still_be_switched_off,
 );
 
 fn scene_with_test(backend: Backend) -> Scene {
     let scene = Scene::new(backend);
     scene.owner.save_test("shop", samples::quick(&scene.shop));
     scene
+}
+
+fn writing(scene: &Scene) -> Value {
+    let mut writing = samples::quick(&scene.shop);
+    writing["scenarios"][0]["steps"][0]["request"]["modifiesData"] = json!(true);
+    writing["tags"] = json!(["payments"]);
+    writing
 }
 
 fn shown(scene: &Scene) -> Value {
@@ -46,14 +54,12 @@ fn a_schedule_is_saved_shown_replaced_and_deleted(backend: Backend) {
 
 fn a_bad_schedule_is_refused_and_the_saved_one_stays(backend: Backend) {
     let scene = scene_with_test(backend);
-    let mut writing = samples::quick(&scene.shop);
-    writing["scenarios"][0]["steps"][0]["request"]["modifiesData"] = json!(true);
-    scene.owner.save_test("writing", writing);
+    scene.owner.save_test("writing", writing(&scene));
     let saved = scene.schedule(json!({"test": "shop", "cron": "@yearly"}));
 
     for (field, value, path, advice) in [
         ("cron", json!("every night"), "cron", "five fields"),
-        ("cron", json!("0 25 * * *"), "cron", "five fields"),
+        ("cron", json!("0 25 * * *"), "cron", "not an hour"),
         ("cron", json!("0 0 30 2 *"), "cron", "never"),
         ("timezone", json!("Mars/Olympus"), "timezone", "unknown time zone"),
         ("test", json!("missing"), "test", "no such test"),
@@ -119,11 +125,10 @@ fn due_times_do_not_pile_up_behind_a_slow_run(backend: Backend) {
 
 fn a_schedule_that_cannot_start_says_so_once(backend: Backend) {
     let scene = scene_with_test(backend);
-    let channel = scene.add_webhook("team");
+    let [channel, other] = ["payments", "search"]
+        .map(|tag| scene.add_channel(json!({"type": "webhook", "url": scene.hook_url("team"), "tags": [tag]})));
     scene.schedule(json!({"test": "shop", "cron": EVERY_SECOND}));
-    let mut writing = samples::quick(&scene.shop);
-    writing["scenarios"][0]["steps"][0]["request"]["modifiesData"] = json!(true);
-    scene.owner.save_test("shop", writing);
+    scene.owner.save_test("shop", writing(&scene));
 
     let notice = scene.heard("team", 1).remove(0).json;
     assert_eq!([&notice["type"], &notice["data"]["schedule"], &notice["data"]["test"]], ["notice", "nightly", "shop"]);
@@ -131,9 +136,29 @@ fn a_schedule_that_cannot_start_says_so_once(backend: Backend) {
     let stuck = shown(&scene);
     assert!(text(&stuck["problem"]).contains("confirmWrites"));
     eventually("it is due again", || (shown(&scene)["nextRunAt"] != stuck["nextRunAt"]).then_some(()));
-    assert_eq!(scene.events(&channel), ["notice"]);
+    assert_eq!((scene.events(&channel), scene.events(&other)), (vec!["notice".to_owned()], vec![]));
 
     scene.owner.save_test("shop", samples::quick(&scene.shop));
     eventually("it starts runs again", || shown(&scene)["problem"].is_null().then_some(()));
     assert_ne!(shown(&scene)["lastRunId"], stuck["lastRunId"]);
+}
+
+fn a_schedule_that_cannot_start_can_still_be_switched_off(backend: Backend) {
+    let scene = scene_with_test(backend);
+    scene.schedule(json!({"test": "shop", "cron": "@yearly"}));
+    scene.owner.save_test("shop", writing(&scene));
+    let off = scene.schedule(json!({"test": "shop", "cron": "@yearly", "enabled": false}));
+    assert_eq!((&off["enabled"], &off["nextRunAt"]), (&json!(false), &json!(null)));
+    scene.owner.put("schedules/nightly", json!({"test": "shop", "cron": "@yearly"})).expect_invalid("confirmWrites");
+}
+
+#[test]
+fn a_schedule_goes_on_after_the_database_and_redis_were_away() {
+    let mut scene = scene_with_test(Backend::Postgres);
+    scene.add_webhook("team");
+    scene.schedule(json!({"test": "shop", "cron": EVERY_SECOND}));
+    scene.service.redis.as_mut().unwrap().restart();
+    scene.service.postgres.as_mut().unwrap().restart();
+    scene.shop.set_outage(Some(503));
+    assert_eq!(scene.heard("team", 1)[0].json["type"], "alert.opened");
 }
