@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, ValueHint};
 use loadline_plan::{Mode, QuickLook, RunOptions, RunRequest};
 
+use crate::limits::LimitArgs;
+
 /// Which test, and how it is to be read.
 #[derive(Args)]
 pub struct Selection {
@@ -41,6 +43,8 @@ pub struct Selection {
     /// Make random values and fake data repeat
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    #[command(flatten)]
+    pub limits: LimitArgs,
 }
 
 #[derive(Args)]
@@ -48,7 +52,7 @@ pub struct ValidateArgs {
     #[command(flatten)]
     pub selection: Selection,
     /// Print one JSON document
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub json: bool,
 }
 
@@ -58,10 +62,10 @@ pub struct SharedArgs {
     #[command(flatten)]
     pub selection: Selection,
     /// Run steps that modify data without asking
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub confirm_writes: bool,
     /// Show no progress
-    #[arg(short, long)]
+    #[arg(short, long, help_heading = None)]
     pub quiet: bool,
     #[command(flatten)]
     pub reports: ReportArgs,
@@ -82,7 +86,7 @@ pub struct TestArgs {
     #[command(flatten)]
     pub shared: SharedArgs,
     /// Only validate: send nothing and write nothing
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub dry_run: bool,
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use loadline_egress::Guard;
-use loadline_plan::{Bundle, RunRequest, Upload};
+use loadline_plan::{Bundle, Limits, RunRequest, Upload};
 use loadline_queue::Queue;
 use loadline_runs::{Runs, Start};
 use loadline_store::{HashedBundle, Location, Name, Store};
@@ -19,17 +19,28 @@ use super::live::Live;
 const LEASE: Duration = Duration::from_secs(60);
 const TAKEN: &str = "a service that uses the same database has taken the run; use --server";
 
-pub struct Database(Store);
+pub struct Database {
+    store: Store,
+    runs: Runs,
+}
 
 impl Database {
-    pub async fn open(path: &Path) -> Result<Self> {
+    pub async fn open(path: &Path, limits: Limits) -> Result<Self> {
         path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self(Store::open(&Location::Sqlite(path.to_owned())).await?))
+        let store = Store::open(&Location::Sqlite(path.to_owned())).await?;
+        Ok(Self { runs: Runs::new(store.clone(), Queue::in_process(), None).with_limits(limits), store })
     }
 
-    pub async fn run(&self, test: &str, bundle: Bundle, mut request: RunRequest, control: &Control, live: &mut Live) -> Result<Run> {
+    pub async fn run(
+        &self,
+        test: &str,
+        bundle: Bundle,
+        mut request: RunRequest,
+        control: &Control,
+        live: &mut Live,
+    ) -> Result<Run> {
         let test: Name = test.parse().context("the test cannot be kept under its name; choose one with --test")?;
-        let (tenant, runs) = (self.0.default_tenant().await?, Runs::new(self.0.clone(), Queue::in_process(), None));
+        let (tenant, runs) = (self.store.default_tenant().await?, &self.runs);
         runs.sweep().await?;
         if request.compare_only {
             request.definition = Some(Upload(bundle));
@@ -42,12 +53,15 @@ impl Database {
         let queued = runs.start(&tenant, &test, Start { request, ..Start::default() }).await?;
         let claim = runs.claim_run(&tenant, queued.header.id.parse()?, "command line", LEASE).await?;
         let claim = claim.context(TAKEN)?;
-        let tenure = Tenure { runs: &runs, claim: &claim, lease: LEASE, control };
-        tenure.serve(Guard::unrestricted(), &Launcher::InProcess, |progress| live.observe(progress)).await?.context(TAKEN)
+        let tenure = Tenure { runs, claim: &claim, lease: LEASE, control };
+        tenure
+            .serve(Guard::unrestricted(), &Launcher::InProcess, |progress| live.observe(progress))
+            .await?
+            .context(TAKEN)
     }
 
     /// Folds SQLite's log into the file, so that the file alone can be copied or cached.
     pub async fn close(self) {
-        self.0.close().await;
+        self.store.close().await;
     }
 }

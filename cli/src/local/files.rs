@@ -32,23 +32,31 @@ impl TestFiles {
             _ => (path.as_path(), None),
         };
         let listing = list(folder, is_folder).with_context(|| cannot_read(folder))?;
-        let bundle = loadline_plan::gather(entry.as_deref(), &listing, |name| read(&folder.join(name))).map_err(|fault| {
+        let limits = Limits::from(selection.limits);
+        let limit_of = |name: &str| match entry.as_deref() {
+            Some(entry) if entry == name => limits.test_file_bytes,
+            _ => limits.test_file_bytes.max(limits.data_file_bytes),
+        };
+        let gathered =
+            loadline_plan::gather(entry.as_deref(), &listing, |name| read(&folder.join(name), limit_of(name)));
+        let bundle = gathered.map(|bundle| bundle.with_limits(limits)).map_err(|fault| {
             let file = fault.file.as_ref().map_or(path.clone(), |name| folder.join(name));
             Faults::unplaced(vec![fault.in_file(&file.to_string_lossy())])
         })?;
         let paths = bundle.iter().map(|(name, _)| (name.to_owned(), folder.join(name))).collect();
         let mut files = Self { bundle, paths };
         if let Some(path) = &selection.env_file {
-            files.add(path, Bundle::with_env_file)?;
+            files.add(path, limits, Bundle::with_env_file)?;
         }
         if let Some(path) = &selection.profiles {
-            files.add(path, Bundle::with_profiles)?;
+            files.add(path, limits, Bundle::with_profiles)?;
         }
         Ok(files)
     }
 
-    fn add(&mut self, path: &Path, with: fn(Bundle, &str, Vec<u8>) -> Bundle) -> Result<()> {
-        self.bundle = with(self.bundle.clone(), &path.to_string_lossy(), read(path).with_context(|| cannot_read(path))?);
+    fn add(&mut self, path: &Path, limits: Limits, with: fn(Bundle, &str, Vec<u8>) -> Bundle) -> Result<()> {
+        let bytes = read(path, limits.test_file_bytes).with_context(|| cannot_read(path))?;
+        self.bundle = with(self.bundle.clone(), &path.to_string_lossy(), bytes);
         for (name, _) in self.bundle.iter() {
             self.paths.entry(name.to_owned()).or_insert_with(|| path.to_owned());
         }
@@ -66,7 +74,12 @@ impl TestFiles {
             let on_disk = diagnostic.file.as_ref().and_then(|name| Some((name.clone(), self.paths.get(name)?)));
             match on_disk {
                 Some((name, path)) => faults.push_placed(diagnostic, &self.bundle, &name, &path.to_string_lossy()),
-                None => faults.push(Diagnostic { file: None, line: None, column: None, ..diagnostic }),
+                // A place in the test that is made for a URL would mean nothing to the user.
+                None if self.paths.is_empty() => {
+                    let path = diagnostic.path.rsplit('.').next().unwrap_or_default().to_owned();
+                    faults.push(Diagnostic { file: None, line: None, column: None, path, ..diagnostic });
+                }
+                None => faults.push(diagnostic),
             }
         }
         faults
@@ -94,10 +107,10 @@ fn list(folder: &Path, recursive: bool) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-/// Stops just past the largest size that a test may hold, so that `plan` refuses a huge file quickly.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
+/// Stops just past the limit, so that `plan` refuses a huge file quickly.
+fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(Limits::default().data_file_bytes as u64 + 1).read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -43,14 +43,24 @@ impl Live {
         let display = if quiet || outline.mode == Mode::Functional {
             Display::Silent
         } else if Term::stderr().is_term() && !ProgressBar::new(0).is_hidden() {
-            let look = ProgressStyle::with_template("  {bar:40.cyan/dim} {prefix}\n{msg}").expect("the template is valid");
+            let look =
+                ProgressStyle::with_template("  {bar:40.cyan/dim} {prefix}\n{msg}").expect("the template is valid");
             Display::Terminal(ProgressBar::new(BAR_STEPS as u64).with_style(look.progress_chars("━╸─")))
         } else {
             Display::Lines
         };
         let Outline { planned_duration, planned_iterations, warm_up, .. } = *outline;
         let recent = VecDeque::new();
-        Self { display, planned_duration, planned_iterations, warm_up, recent, requests: 0, failed: 0, last_logged_second: 0 }
+        Self {
+            display,
+            planned_duration,
+            planned_iterations,
+            warm_up,
+            recent,
+            requests: 0,
+            failed: 0,
+            last_logged_second: 0,
+        }
     }
 
     pub fn note(&self, text: &str) {
@@ -83,7 +93,8 @@ impl Live {
         self.failed += point.failed;
         let second = (point.end / 1000.0).round() as u64;
         let time = self.time(second);
-        let totals = format!("{} VUs, {} requests, {} failed", point.vus, self.requests, self.failed);
+        let unit = if point.vus == 1 { "VU" } else { "VUs" };
+        let totals = format!("{} {unit}, {} requests, {} failed", point.vus, self.requests, self.failed);
         let (rate, p95) = (format!("{:.1}/s", rate(&point)), latency(point.duration.p95));
         let done = match (self.planned_duration, self.planned_iterations) {
             (Some(duration), _) => point.end / 1000.0 / duration.as_secs_f64(),
@@ -101,10 +112,13 @@ impl Live {
             Display::Silent | Display::Lines => {}
             Display::Terminal(bar) => {
                 let totals = if self.failed > 0 { style(totals).red() } else { style(totals) }.for_stderr();
-                let (rates, latencies) = (self.chart(self::rate), self.chart(|point| point.duration.p95.unwrap_or(0.0)));
+                let (rates, latencies) =
+                    (self.chart(self::rate), self.chart(|point| point.duration.p95.unwrap_or(0.0)));
                 bar.set_position((done.min(1.0) * BAR_STEPS) as u64);
                 bar.set_prefix(time);
-                bar.set_message(format!("  {rates:CHART_WIDTH$} {rate}\n  {latencies:CHART_WIDTH$} p95 {p95}\n  {totals}"));
+                bar.set_message(format!(
+                    "  {rates:CHART_WIDTH$} {rate}\n  {latencies:CHART_WIDTH$} p95 {p95}\n  {totals}"
+                ));
                 bar.force_draw();
             }
         }
@@ -118,7 +132,8 @@ impl Live {
 
     fn time(&self, second: u64) -> String {
         let clock = |seconds: u64| format!("{}:{:02}", seconds / 60, seconds % 60);
-        let planned = self.planned_duration.map(|planned| format!(" of {}", clock(planned.as_secs_f64().ceil() as u64)));
+        let planned =
+            self.planned_duration.map(|planned| format!(" of {}", clock(planned.as_secs_f64().ceil() as u64)));
         let warming = if !self.warm_up.is_zero() && second <= self.warm_up.as_secs() { " (warm-up)" } else { "" };
         format!("{}{}{warming}", clock(second), planned.unwrap_or_default())
     }

@@ -73,10 +73,14 @@ fn prepare(args: &SharedArgs, quick_look: QuickLookArgs, purpose: Purpose) -> Re
     let mode = if purpose == Purpose::Load { Mode::Load } else { Mode::Functional };
     let mut options = args.selection.options(mode);
     let files = read(args, quick_look)?;
-    let mut outline = files.as_ref().map_or(Ok(Outline { mode, ..Outline::default() }), |files| compile(files, &options, true))?;
+    let mut outline =
+        files.as_ref().map_or(Ok(Outline { mode, ..Outline::default() }), |files| compile(files, &options, true))?;
     if let (Purpose::Try, Some(files), [first, _, ..]) = (purpose, &files, &outline.scenarios[..]) {
         let count = outline.scenarios.len();
-        terminal::note(&format!("Trying {}, the first of {count} scenarios; --scenario chooses another.", printable(&first.name)));
+        terminal::note(&format!(
+            "Trying {}, the first of {count} scenarios; --scenario chooses another.",
+            printable(&first.name)
+        ));
         options.scenario = Some(first.name.clone());
         outline = compile(files, &options, false)?;
     }
@@ -129,8 +133,10 @@ async fn execute(args: &SharedArgs, prepared: Prepared, interrupts: &Interrupts,
     }
     let bundle = bundle.expect("only a service has saved tests");
     live.note(&format!("{}: {}", outline.name, outline.load));
-    let Some(path) = &history.db else { return Ok(once::run(bundle, outline, request, &interrupts.control, live).await) };
-    let database = Database::open(path).await?;
+    let Some(path) = &history.db else {
+        return Ok(once::run(bundle, outline, request, &interrupts.control, live).await);
+    };
+    let database = Database::open(path, args.selection.limits.into()).await?;
     let run = database.run(&test, bundle, request, &interrupts.control, live).await;
     database.close().await;
     run

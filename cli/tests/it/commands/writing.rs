@@ -33,17 +33,25 @@ fn validate_prints_the_effective_load_pacing_and_criteria() {
     desk.run("init --style compact").exits(0);
     desk.run("validate loadline.yaml --scale 2").exits(0).prints("10 VUs").prints("800ms").prints("(built in)");
     let described = desk.run("validate loadline.yaml --json").exits(0).json();
-    assert_eq!([&described["valid"], &described["errors"], &described["scenarios"]], [&json!(true), &json!([]), &json!(["visit"])]);
+    assert_eq!(
+        [&described["valid"], &described["errors"], &described["scenarios"]],
+        [&json!(true), &json!([]), &json!(["visit"])]
+    );
 }
 
 #[test]
 fn every_error_comes_with_the_path_that_the_user_would_open() {
     let desk = Desk::empty();
     desk.write("load/typos.yaml", MISSPELLED);
-    desk.run("validate load/typos.yaml").exits(2).remarks("load/typos.yaml:5:").remarks("methd: GET").remarks("`method`");
+    desk.run("validate load/typos.yaml")
+        .exits(2)
+        .remarks("load/typos.yaml:5:")
+        .remarks("methd: GET")
+        .remarks("`method`");
     for command in ["validate", "run", "test", "try"] {
         let refusal = desk.run(&format!("{command} load/typos.yaml --json")).exits(2).json();
-        let places: Vec<_> = refusal["errors"].as_array().unwrap().iter().map(|error| json!([error["file"], error["line"]])).collect();
+        let places: Vec<_> =
+            refusal["errors"].as_array().unwrap().iter().map(|error| json!([error["file"], error["line"]])).collect();
         assert_eq!(places, [json!(["load/typos.yaml", 5]), json!(["load/typos.yaml", 6])]);
     }
 }
@@ -86,4 +94,14 @@ fn editors_get_a_schema_and_shells_get_completions() {
     for shell in ["bash", "zsh", "fish"] {
         desk.run(&format!("completions {shell}")).exits(0).prints("confirm-writes");
     }
+}
+
+#[test]
+fn a_limit_is_named_and_can_be_raised() {
+    let (shop, desk) = (Shop::start(), Desk::empty());
+    desk.run(&format!("init --url {}", shop.url())).exits(0);
+    let padding = format!("# {}\n", "x".repeat(1000)).repeat(9 * 1024);
+    desk.write("large.yaml", &(desk.read("loadline.yaml") + &padding));
+    desk.run("validate large.yaml").exits(2).remarks("8 MiB");
+    desk.run("test large.yaml --max-test-file-mib 10 --db runs.db").exits(0);
 }
