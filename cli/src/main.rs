@@ -1,5 +1,6 @@
 //! The one binary: arguments, reading files, and wiring. It holds no rule of its own.
 
+mod backtest;
 mod demo;
 mod limits;
 mod local;
@@ -36,6 +37,8 @@ enum Command {
     Try(local::SharedArgs),
     /// Show every error in a test, or else its load and pacing; sends nothing
     Validate(local::ValidateArgs),
+    /// Replay the regression rule over a file of values
+    Backtest(backtest::Args),
     /// Write a first test
     Init(local::InitArgs),
     /// Print the JSON Schema of test files, for editors
@@ -70,6 +73,7 @@ fn dispatch(command: Command) -> Result<ExitCode> {
         Command::Test(args) => block_on(local::test(args)),
         Command::Try(args) => block_on(local::try_once(args)),
         Command::Validate(args) => local::validate(&args),
+        Command::Backtest(args) => backtest::run(args),
         Command::Init(args) => local::init(&args).map(succeeded),
         Command::Schema => terminal::print(&loadline_plan::json_schema()).map(succeeded),
         Command::Completions { shell } => {

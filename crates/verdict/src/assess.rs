@@ -43,12 +43,9 @@ pub(crate) fn confirm(terms: &Terms, assessed: &mut [Assessed], rounds: &[Option
             result.confirming_values.iter().find(|&&value| yardstick.as_ref().is_some_and(|band| band.holds(value)));
         let (confirmation, reason) = if let Some(&value) = refuting {
             result.outcome = Outcome::Passed;
-            (
-                Confirmation::Refuted,
-                format!("a confirming round measured {}, inside the band", result.unit.format(value)),
-            )
+            (Confirmation::Refuted, format!("refuted by a confirming round at {}", result.unit.format(value)))
         } else if result.confirming_values.len() < terms.confirm as usize {
-            (Confirmation::Unconfirmed, "unconfirmed: a confirming round was inconclusive or did not run".into())
+            (Confirmation::Unconfirmed, "unconfirmed, as a confirming round was inconclusive or did not run".into())
         } else {
             let values: Vec<_> = result.confirming_values.iter().map(|&value| result.unit.format(value)).collect();
             (Confirmation::Confirmed, format!("confirmed at {}", values.join(", ")))

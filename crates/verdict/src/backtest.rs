@@ -24,13 +24,11 @@ pub struct BacktestRun {
 
 /// Higher is worse. The values after a run stand in for its confirming rounds.
 pub fn backtest(values: &[f64], confirm: u32) -> Vec<BacktestRun> {
-    let are_counts = values.iter().all(|value| *value >= 0.0 && value.fract() == 0.0);
-    let scale = if are_counts { Scale::Count { per: 1.0 } } else { Scale::Ratio };
-    let settings = Settings { scale, lower_is_worse: false, floor: 0.0, least_change: None, confirm, sharing: 1 };
     let mut past: Vec<Past> = Vec::new();
     let mut runs = Vec::with_capacity(values.len());
     for (index, &value) in values.iter().enumerate() {
         let recent = &past[past.len().saturating_sub(crate::History::RECENT)..];
+        let settings = settings(recent, confirm);
         let band = regression::band(recent, &settings);
         let votes = &values[index..values.len().min(index + 1 + confirm as usize)];
         let outcome = match band {
@@ -57,4 +55,12 @@ pub fn backtest(values: &[f64], confirm: u32) -> Vec<BacktestRun> {
         past.push(Past { id: "", value, role });
     }
     runs
+}
+
+/// Values have no unit here, so there is no floor. Whole numbers that can be zero are taken as counts.
+fn settings(past: &[Past], confirm: u32) -> Settings {
+    let are_counts =
+        past.iter().any(|run| run.value == 0.0) && past.iter().all(|run| run.value >= 0.0 && run.value.fract() == 0.0);
+    let scale = if are_counts { Scale::Count { per: 1.0 } } else { Scale::Ratio };
+    Settings { scale, lower_is_worse: false, floor: 0.0, least_change: None, confirm, sharing: 1 }
 }

@@ -18,9 +18,13 @@ pub struct Baseline {
     pub limit: Option<f64>,
     /// `limit` as a change from `value`: the smallest change that the criterion can see.
     pub band: Option<f64>,
-    /// For a regression: the deviation from run to run, and how many of them wide the band is.
+    /// For a regression: the worst value among ordinary runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ceiling: Option<f64>,
+    /// For a regression: the deviation from run to run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub noise: Option<f64>,
+    /// For a regression: how many deviations go into the margin over the ceiling.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub factor: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -91,6 +95,7 @@ impl Baseline {
             runs,
             limit: None,
             band: None,
+            ceiling: None,
             noise: None,
             factor: None,
             pinned,

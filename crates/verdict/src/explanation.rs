@@ -10,7 +10,7 @@ use crate::assess::Assessed;
 use crate::baseline::{Role, finite_change};
 use crate::record::StepTime;
 use crate::unit::{listed, signed_percent};
-use crate::{Baseline, History, Record, Round, Terms, Unit, Verdict};
+use crate::{Baseline, History, Record, Round, Standing, Terms, Unit, Verdict};
 
 /// A step is named if it has this share of the added time, or regressed by a criterion of its own.
 const TELLING_SHARE: f64 = 0.2;
@@ -198,7 +198,13 @@ pub(crate) fn sentence(clause: &str) -> String {
     format!("{opening}{}.", letters.as_str())
 }
 
-pub(crate) fn text(reason: &str, details: Option<&Details>, round: &Round, verdict: Verdict) -> String {
+pub(crate) fn text(
+    reason: &str,
+    details: Option<&Details>,
+    round: &Round,
+    verdict: Verdict,
+    standing: Standing,
+) -> String {
     let mut sentences = vec![reason.to_owned()];
     let errors = round.measurements.errors.most_frequent_first();
     let is_common = |metric| round.measurements.series.rate(metric).share() > Some(0.001);
@@ -210,16 +216,22 @@ pub(crate) fn text(reason: &str, details: Option<&Details>, round: &Round, verdi
             error.cause, error.step, error.count
         ));
     }
-    sentences.extend(
-        details.into_iter().flat_map(|details| [visibility(details), culprits(details), since(details)]).flatten(),
-    );
+    if let Some(details) = details {
+        // The speed of a target that is failing is beside the point.
+        if standing != Standing::Unhealthy {
+            sentences.extend([visibility(details, reason), culprits(details)].into_iter().flatten());
+        }
+        sentences.extend(since(details));
+    }
     sentences.join(" ")
 }
 
-fn visibility(Details { baseline, subject, unit, .. }: &Details) -> Option<String> {
+/// `reason` may be about another criterion than the details are.
+fn visibility(Details { baseline, subject, unit, .. }: &Details, reason: &str) -> Option<String> {
+    let subject = if reason.contains(subject) { "it".to_owned() } else { format!("the {subject}") };
     let smallest =
         baseline.band.map(signed_percent).or(baseline.limit.map(|limit| format!("one to {}", unit.format(limit))))?;
-    Some(format!("The smallest change that this test can see in the {subject} is {smallest}."))
+    Some(format!("The smallest change that this test can see in {subject} is {smallest}."))
 }
 
 fn culprits(Details { steps, phase, .. }: &Details) -> Option<String> {

@@ -63,7 +63,7 @@ pub fn judge(terms: &Terms, history: &History, rounds: &[Round]) -> Judgement {
     let details = explanation::details(terms, history, &record, &assessed).filter(|_| verdict == Verdict::Failed);
     Judgement {
         verdict,
-        explanation: explanation::text(&reason, details.as_ref(), first, verdict),
+        explanation: explanation::text(&reason, details.as_ref(), first, verdict, standing),
         reason,
         details,
         notices: notice::notices(terms, history, first, &record, &assessed),

@@ -91,7 +91,7 @@ impl CriterionResult {
             finding += &format!(", which breaks {}", self.expr.trim());
         }
         if let Some(reason) = &self.reason {
-            finding += &format!(" ({reason})");
+            finding += &format!(", {reason}");
         }
         finding
     }

@@ -99,6 +99,8 @@ impl<'a> Yardsticks<'a> {
         let (scale, floor) = match unit {
             Unit::Share => (Scale::Share { samples: tally.size() }, SHARE_FLOOR),
             Unit::Milliseconds => (Scale::Ratio, TIMING_FLOOR),
+            // Work done is paced, where errors and the like come by chance.
+            _ if probe.lower_is_worse() => (Scale::Ratio, 0.0),
             Unit::PerSecond => (Scale::Count { per: tally.duration().as_secs_f64().max(1.0) }, 0.0),
             Unit::Number if probe.measure.aggregate == Aggregate::Count => (Scale::Count { per: 1.0 }, 0.0),
             Unit::Number => (Scale::Ratio, 0.0),

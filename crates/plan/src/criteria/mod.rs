@@ -139,3 +139,6 @@ impl fmt::Display for Criterion {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

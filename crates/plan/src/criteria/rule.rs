@@ -180,7 +180,7 @@ impl FromStr for Bound {
         };
         let limit = limit.trim();
         let digits = limit.trim_end_matches(|symbol: char| symbol.is_alphabetic() || symbol == '%');
-        let number = digits.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        let number = digits.trim().parse::<f64>().ok().filter(|number| number.abs() < 1e300);
         let (limit, unit) = match (number, &limit[digits.len()..]) {
             (Some(number), "") => (number, Unit::Bare),
             (Some(number), "%") => (number / 100.0, Unit::Percent),

@@ -1,5 +1,10 @@
 //! Puts values where their noise is about the same at every level, and where more is worse.
 
+use std::cmp::Ordering;
+
+/// The square root of a count of chance events has a deviation of a half, and this is four of those.
+const CHANCE: f64 = 2.0;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Scale {
     /// A time or a level.
@@ -14,8 +19,8 @@ pub(crate) enum Scale {
 pub(super) struct Axis {
     curve: Curve,
     sign: f64,
-    /// What chance alone does to a count, however steady the history looks.
-    pub least_noise: f64,
+    /// How far chance alone may move a count, however steady the history looks.
+    pub chance: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -26,17 +31,20 @@ enum Curve {
 }
 
 impl Axis {
-    pub fn new(scale: Scale, values: &[f64], lower_is_worse: bool) -> Self {
-        let all = |holds: fn(f64) -> bool| values.iter().copied().all(holds);
-        let (curve, least_noise) = match scale {
-            Scale::Share { samples } if all(|share| (0.0..=1.0).contains(&share)) => {
-                (Curve::Arcsine, 0.5 / samples.max(1.0).sqrt())
+    pub fn new(scale: Scale, mut values: impl Iterator<Item = f64>, lower_is_worse: bool) -> Self {
+        let (curve, chance) = match scale {
+            Scale::Share { samples } if values.all(|share| share <= 1.0) => {
+                (Curve::Arcsine, CHANCE / samples.max(1.0).sqrt())
             }
-            _ if all(|value| value > 0.0) => (Curve::Logarithm, 0.0),
-            Scale::Count { per } | Scale::Share { samples: per } => (Curve::Root, 0.5 / per.max(1.0).sqrt()),
+            Scale::Count { per } | Scale::Share { samples: per } => (Curve::Root, CHANCE / per.max(1.0).sqrt()),
+            Scale::Ratio if values.all(|value| value > 0.0) => (Curve::Logarithm, 0.0),
             Scale::Ratio => (Curve::Root, 0.0),
         };
-        Self { curve, sign: if lower_is_worse { -1.0 } else { 1.0 }, least_noise }
+        Self { curve, sign: if lower_is_worse { -1.0 } else { 1.0 }, chance }
+    }
+
+    pub fn worst_first(&self, a: f64, b: f64) -> Ordering {
+        (self.sign * b).total_cmp(&(self.sign * a))
     }
 
     pub fn place(&self, value: f64) -> f64 {
@@ -59,10 +67,8 @@ impl Axis {
 
     /// How far beyond `value` a change for the worse lies, that is both `relative` and `absolute` in size.
     pub fn distance(&self, value: f64, relative: f64, absolute: f64) -> f64 {
-        let by_ratio = if self.sign > 0.0 { relative } else { relative / (1.0 + relative) };
         // A share near 1 is not far from it by any ratio.
-        let by_ratio =
-            if self.curve == Curve::Arcsine { by_ratio * value.min(1.0 - value) } else { by_ratio * value.abs() };
+        let by_ratio = relative * if self.curve == Curve::Arcsine { value.min(1.0 - value) } else { value.abs() };
         self.place(value + self.sign * by_ratio.max(absolute)) - self.place(value)
     }
 }
