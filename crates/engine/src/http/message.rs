@@ -78,8 +78,8 @@ pub(crate) struct Response {
     pub status: u16,
     pub headers: Headers,
     pub body: Vec<u8>,
-    /// The body's size as it was sent.
-    pub body_bytes: u64,
+    /// How many more bytes came than were kept.
+    dropped: u64,
     /// How much of the body to keep.
     pub room: usize,
 }
@@ -89,24 +89,24 @@ impl Response {
         self.status = 0;
         self.headers.clear();
         self.body.clear();
-        self.body_bytes = 0;
+        self.dropped = 0;
     }
 
     pub fn receive(&mut self, bytes: &[u8]) {
         let kept = bytes.len().min(self.room - self.body.len());
         self.body.extend_from_slice(&bytes[..kept]);
-        self.body_bytes += bytes.len() as u64;
+        self.dropped += (bytes.len() - kept) as u64;
     }
 
     /// Undoes each `Content-Encoding`, last first. A body that nothing will read is dropped instead.
     pub fn decompress(&mut self) -> Result<(), Failure> {
         if self.room <= SAMPLE_BODY && self.status < 400 {
-            self.body.clear();
+            self.dropped += self.body.drain(..).len() as u64;
         }
         let Some(encodings) = (!self.body.is_empty()).then(|| self.headers.get("content-encoding")).flatten() else {
             return Ok(());
         };
-        let mut is_partial = self.body_bytes > self.body.len() as u64;
+        let mut is_partial = self.dropped > 0;
         for encoding in encodings.rsplit(',').map(|encoding| encoding.trim().to_ascii_lowercase()) {
             let mut plain = Vec::new();
             let read =
@@ -121,7 +121,7 @@ impl Response {
     }
 
     pub fn trace(&self) -> MessageTrace {
-        let size = self.body_bytes.max(self.body.len() as u64);
+        let size = self.body.len() as u64 + self.dropped;
         tracer::message(format!("{} {}", self.version, self.status), self.headers.all(), &self.body, size)
     }
 }

@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
         if polls_again {
             return Next::PollAgain;
         }
-        self.failures += u32::from(failed);
+        self.note_request(failed);
         self.setbacks += u32::from(failed || !found_all);
         if let Some(notes) = notes {
             notes.failed |= failed;

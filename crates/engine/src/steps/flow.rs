@@ -21,6 +21,7 @@ impl<'a> Walk<'a> {
             self.owed = self.owed.max(branch.owed);
             self.has_waited |= branch.has_waited;
             self.failures += branch.failures;
+            self.pardoned += branch.pardoned;
             self.setbacks += branch.setbacks;
         }
         self.paused = paused;

@@ -47,6 +47,8 @@ pub(crate) struct Walk<'a> {
     pub has_waited: bool,
     /// Failed requests, checks and scripts.
     pub failures: u32,
+    /// Those of the failures that never end the iteration.
+    pardoned: u32,
     /// Failed requests and scripts, and extractors that found nothing: what makes a `once` step run again.
     setbacks: u32,
 }
@@ -54,7 +56,18 @@ pub(crate) struct Walk<'a> {
 impl<'a> Walk<'a> {
     pub fn new(vu: &'a Vu, scenario: &'a Scenario, measured: bool, lateness: Option<Duration>) -> Self {
         let (owed, paused) = Default::default();
-        Self { vu, scenario, measured, lateness, owed, paused, has_waited: false, failures: 0, setbacks: 0 }
+        Self {
+            vu,
+            scenario,
+            measured,
+            lateness,
+            owed,
+            paused,
+            has_waited: false,
+            failures: 0,
+            pardoned: 0,
+            setbacks: 0,
+        }
     }
 
     pub async fn scenario(&mut self) -> Walked {
@@ -88,7 +101,7 @@ impl<'a> Walk<'a> {
             return Ok(());
         }
         self.settle().await?;
-        let (failures, setbacks, was_measured) = (self.failures, self.setbacks, self.measured);
+        let (failures, setbacks, was_measured) = (self.failures - self.pardoned, self.setbacks, self.measured);
         self.measured &= step.measured;
         let result = match &step.action {
             Action::Call(call) => self.call(step, call).await,
@@ -99,7 +112,7 @@ impl<'a> Walk<'a> {
         }
         self.measured = was_measured;
         result?;
-        if self.failures > failures && self.scenario.stops_on_failure {
+        if self.failures - self.pardoned > failures && self.scenario.stops_on_failure {
             return Err(Halt::Failed);
         }
         if self.setbacks == setbacks {

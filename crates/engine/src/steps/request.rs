@@ -23,6 +23,11 @@ impl Walk<'_> {
         self.has_waited = true;
     }
 
+    pub(super) fn note_request(&mut self, failed: bool) {
+        self.failures += u32::from(failed);
+        self.pardoned += u32::from(failed && self.scenario.goes_on_after_failed_request);
+    }
+
     /// Answers whether the request failed: there was no answer, or `is_expected` refuses its status.
     pub(super) fn account(
         &mut self,

@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
     fn account_for_script(&mut self, step: &Step, place: Place, exchange: &HttpExchange) {
         let mut notes = self.notes(step);
         let failed = self.account(place, exchange, |status| status < 400, &mut notes);
-        self.failures += u32::from(failed);
+        self.note_request(failed);
         if let Some(notes) = &mut notes {
             (notes.id, notes.failed) = (place.step.to_string(), failed);
         }

@@ -35,14 +35,24 @@ fn a_login_repeats_on_a_timer_and_stays_out_of_the_metrics() {
 
 #[test]
 fn after_a_failed_check_the_iteration_goes_on_or_ends_as_the_test_says() {
-    for (on_failure, expected) in [("continue", &["/a", "/b", "/last"][..]), ("endIteration", &["/a", "/last"])] {
+    for (stop_on, expected) in [("nothing", &["/a", "/b", "/last"][..]), ("failedCheck", &["/a", "/last"])] {
         let stub = Stub::start(|_| ok("no"));
         let scenario = "scenarios: [{executor: {iterations: 1}, finally: [{request: {url: /last}}],
             steps: [{request: {url: /a}, checks: [{type: bodyContains, value: 'yes'}]}, {request: {url: /b}}]}]";
-        let ran = Test::defined(&stub.url, scenario).with(&format!("options: {{onFailure: {on_failure}}}")).run();
+        let ran = Test::defined(&stub.url, scenario).with(&format!("options: {{stopOn: {stop_on}}}")).run();
         assert_eq!(stub.targets(), expected);
         assert_eq!((ran.rate(names::ITERATION_FAILED), ran.rate(names::REQ_FAILED).0), ((1, 1), 0));
     }
+}
+
+#[test]
+fn in_the_compact_style_a_failed_request_ends_the_iteration_only_if_a_check_says_so() {
+    let stub = Stub::start(|_| vec![answer(404, "", "")]);
+    let steps = "[{get: /unchecked}, {get: /checked, expect: [200]}, {get: /never}]";
+    let definition =
+        format!("name: t\nbaseURL: {}\nbetweenRequests: '0'\nscenarios: [{{name: s, steps: {steps}}}]", stub.url);
+    assert_eq!(Test::of_file(&definition).run().rate(names::ITERATION_FAILED), (1, 1));
+    assert_eq!(stub.targets(), ["/unchecked", "/checked"]);
 }
 
 #[test]

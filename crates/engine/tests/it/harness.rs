@@ -30,11 +30,15 @@ impl Test {
     }
 
     pub fn defined(base: &str, definition: &str) -> Self {
+        Self::of_file(&format!("name: test\n{definition}\nvariables:\n  base: '{base}'"))
+    }
+
+    pub fn of_file(definition: &str) -> Self {
         Self {
             files: Vec::new(),
             guard: Guard::unrestricted(),
             signals: Signals::default(),
-            definition: format!("name: test\n{definition}\nvariables:\n  base: '{base}'"),
+            definition: definition.into(),
             options: RunOptions::default(),
         }
     }
