@@ -39,7 +39,7 @@ fn after_a_failed_check_the_iteration_goes_on_or_ends_as_the_test_says() {
         let stub = Stub::start(|_| ok("no"));
         let scenario = "scenarios: [{executor: {iterations: 1}, finally: [{request: {url: /last}}],
             steps: [{request: {url: /a}, checks: [{type: bodyContains, value: 'yes'}]}, {request: {url: /b}}]}]";
-        let ran = Test::defined(&stub.url, scenario).with(&format!("options: {{stopOn: {stop_on}}}")).run();
+        let ran = Test::defined(&stub.url, scenario).with(&format!("options: {{endIterationOn: {stop_on}}}")).run();
         assert_eq!(stub.targets(), expected);
         assert_eq!((ran.rate(names::ITERATION_FAILED), ran.rate(names::REQ_FAILED).0), ((1, 1), 0));
     }
