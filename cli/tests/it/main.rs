@@ -1,5 +1,6 @@
 //! The binary, used as people use it.
 
 mod commands;
+mod language;
 mod service;
 mod story;

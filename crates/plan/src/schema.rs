@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
+use serde_json::Value;
 
 use crate::model::Definition;
 use crate::style::{CompactTest, SuiteFile};
@@ -16,8 +17,27 @@ enum AnyStyle {
     Suite(Box<SuiteFile>),
 }
 
+/// The generator leaves out serde's aliases. These are too common for an editor to mark them as wrong.
+const USUAL_ALIASES: [(&str, &str, &str); 8] = [
+    ("Definition", "criteria", "thresholds"),
+    ("CompactTest", "thresholds", "criteria"),
+    ("Executor", "type", "executor"),
+    ("Threshold", "op", "operator"),
+    ("Body", "content", "payload"),
+    ("Step", "when", "if"),
+    ("SuiteStep", "when", "if"),
+    ("Tls", "certificate", "cert"),
+];
+
 /// Of a test file in any style, in draft 7, which editors know best.
 pub fn json_schema() -> String {
-    let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<AnyStyle>();
+    let mut schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<AnyStyle>();
+    for (definition, key, alias) in USUAL_ALIASES {
+        let definition = schema.pointer_mut(&format!("/definitions/{definition}")).expect("a type of the model");
+        definition["properties"][alias] = definition["properties"][key].clone();
+        if let Some(required) = definition.get_mut("required").and_then(Value::as_array_mut) {
+            required.retain(|required| required != key);
+        }
+    }
     format!("{:#}\n", schema.as_value())
 }

@@ -107,7 +107,10 @@ impl<'a, 'p, 't> Fields<'a, 'p, 't> {
             return None;
         }
         let near = nearest(name, self.fields.iter().copied());
-        let (help, guess) = match (self.home_nearby(name), near, session.homes.of(name).first()) {
+        let home = session.homes.of(name).first();
+        // A real key from elsewhere is more likely misplaced than two letters off.
+        let near = near.filter(|near| home.is_none() || strsim::osa_distance(name, near) <= 1);
+        let (help, guess) = match (self.home_nearby(name), near, home) {
             (Some(help), ..) => (help, None),
             (_, Some(near), _) => (format!("did you mean `{near}`?"), Some(near)),
             (_, _, Some(home)) if home.is_empty() => (format!("`{name}` belongs at the top level"), None),

@@ -227,7 +227,7 @@ impl SuiteTest {
     fn into_scenario(self, place: Place, around: &[&Surround], translator: &mut Translator<'_, '_>) -> Scenario {
         let mut own = translator.steps(self.steps);
         if own.is_empty() {
-            translator.problems.missing(place, "steps", "add a step with `http`");
+            translator.problems.missing(place, "steps", "add a step that makes a request");
         }
         if let Some(Located { value: table, place }) = self.table {
             let source = match table {

@@ -11,3 +11,10 @@ fn the_committed_schema_is_the_generated_one() {
     let committed = std::fs::read_to_string(COMMITTED).unwrap();
     assert!(committed == generated, "schema/test.schema.json is stale: run this test with LOADLINE_UPDATE=1");
 }
+
+#[test]
+fn the_schema_knows_both_names_of_a_key() {
+    let schema: serde_json::Value = serde_json::from_str(&loadline_plan::json_schema()).unwrap();
+    let keys = &schema["definitions"]["Definition"]["properties"];
+    assert!(keys["criteria"].is_object() && keys["thresholds"] == keys["criteria"]);
+}
