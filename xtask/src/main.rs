@@ -15,7 +15,7 @@ use loadline_testkit::Program;
 enum Chore {
     /// Run all tests, after installing the servers that they need
     Test {
-        /// Passed on to `cargo test`, such as a part of a test's name
+        /// Passed on to each test program: parts of names, or flags such as --nocapture
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         args: Vec<OsString>,
     },
@@ -34,7 +34,7 @@ fn main() -> ExitCode {
 /// Each test starts and stops its own servers, so they only have to be installed.
 fn test(args: &[OsString]) -> Result<()> {
     install(&[Program::POSTGRES, Program::REDIS, Program::NGINX, Program::MAILPIT])?;
-    let status = cargo().args(["test", "--workspace", "--no-fail-fast"]).args(args).status();
+    let status = cargo().args(["test", "--workspace", "--no-fail-fast", "--"]).args(args).status();
     ensure!(status.context("cannot run cargo")?.success(), "the tests failed");
     Ok(())
 }
