@@ -2,8 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use loadline_egress::Guard;
-use loadline_engine::Outcome;
+use loadline_engine::{Guard, Outcome};
 use loadline_metrics::{Collector, ErrorGroups, Interval, IterationTrace, Trace};
 use loadline_plan::{Bundle, RunOptions};
 use loadline_verdict::{Break, BreakingPoints, Ending, History, Round, Terms, next_round};

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use loadline_egress::Guard;
+use loadline_engine::Guard;
 use loadline_queue::{Event, Queue};
 use loadline_runs::{Claim, Runs};
 use tokio::task::JoinSet;

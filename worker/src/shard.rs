@@ -4,8 +4,7 @@ use std::num::NonZero;
 use std::pin::pin;
 use std::time::Duration;
 
-use loadline_egress::Guard;
-use loadline_engine::{Engine, Outcome, Signals, Variables};
+use loadline_engine::{Engine, Guard, Outcome, Signals, Variables};
 use loadline_metrics::Interval;
 use loadline_plan::{Bundle, RunOptions};
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use loadline_egress::Guard;
+use loadline_engine::Guard;
 use loadline_runs::{Claim, Error, Heartbeat, Result, Runs};
 use loadline_verdict::{Ending, Round, Run};
 use tokio::sync::watch;

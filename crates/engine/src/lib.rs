@@ -22,7 +22,7 @@ mod vu;
 use std::num::NonZero;
 use std::sync::Arc;
 
-use loadline_egress::Guard;
+pub use loadline_egress::Guard;
 use loadline_expr::Value;
 use loadline_metrics::{ErrorGroups, Interval, IterationTrace, Phase};
 use loadline_plan::program::Program;

@@ -4,6 +4,7 @@ pub mod desk;
 mod functional;
 mod history;
 mod interrupts;
+mod long_runs;
 mod output;
 mod verdicts;
 mod writing;

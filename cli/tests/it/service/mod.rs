@@ -12,6 +12,7 @@ mod keys;
 mod recovery;
 mod runs;
 pub mod samples;
+mod shards;
 mod start_up;
 mod target_policy;
 mod test_versions;
