@@ -39,7 +39,7 @@ pub(super) fn check_criteria(criteria: &[Criterion], test: Option<&Outline>) -> 
     }
     let mut faults = Vec::new();
     for (index, criterion) in criteria.iter().enumerate() {
-        for problem in criterion.check(test).into_iter().filter(|problem| !problem.warning) {
+        for problem in criterion.check(test) {
             let help = problem.help.map(|help| format!(" ({help})")).unwrap_or_default();
             faults.push(Fault::at(format!("criteria[{index}].{}", problem.field), problem.message + &help));
         }

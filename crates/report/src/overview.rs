@@ -75,7 +75,7 @@ pub(crate) fn figures(run: &Run) -> Vec<Figure> {
         let requests = warm_up.metrics.get(names::REQS).map_or(0, |summary| summary.count() as u64);
         let p95 = warm_up.metrics.get(names::REQ_DURATION).and_then(|summary| summary.timing()?.p95);
         let p95 = p95.map(|p95| format!(", p(95) {}", Unit::Milliseconds.format(p95))).unwrap_or_default();
-        figure("Warm-up", elapsed(warm_up.duration), format!("not judged: {} requests{p95}", grouped(requests)))
+        figure("Warm-up", elapsed(warm_up.duration), format!("not judged, {} requests{p95}", grouped(requests)))
     });
     let figures = [
         Some(figure(

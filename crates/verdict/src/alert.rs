@@ -1,5 +1,7 @@
 //! An alert's life: it opens once, speaks again only with something new to say, and is accepted or recovers.
 
+use std::collections::{HashMap, HashSet};
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
@@ -191,7 +193,9 @@ impl Alert {
         self.tags.clone_from(&run.terms.outline.tags);
         if cause == AlertCause::Failed {
             run.id.clone_into(&mut self.last_run_id);
-            if self.cause == AlertCause::Inconclusive || failures(run).any(|result| self.is_news(result)) {
+            let told: HashMap<_, _> = self.criteria.iter().map(|told| (told.name(), told)).collect();
+            let has_news = failures(run).any(|result| is_news(result, told.get(&result.name()).copied()));
+            if self.cause == AlertCause::Inconclusive || has_news {
                 self.tell_of(cause, run);
                 return Some(AlertEvent::Worsened);
             }
@@ -211,32 +215,20 @@ impl Alert {
         }
         self.explanation.clone_from(&judgement.explanation);
         // What it has told of once stays told, so that a criterion that comes and goes is not news each time.
-        self.criteria.retain(|told| told.failed() && !failures(run).any(|result| is_same(told, result)));
+        let failing: HashSet<_> = failures(run).map(CriterionResult::name).collect();
+        self.criteria.retain(|told| told.failed() && !failing.contains(&told.name()));
         self.criteria.splice(..0, failures(run).cloned());
-        for result in failures(run) {
-            let criterion = result.name();
-            let limit = result.baseline.as_ref().and_then(|baseline| Some((baseline.value, baseline.limit?)));
-            if let Some((baseline, limit)) =
-                limit.filter(|_| self.limits.iter().all(|kept| kept.criterion != criterion))
-            {
-                self.limits.push(RecoveryLimit { criterion, baseline, limit });
-            }
-        }
-    }
 
-    /// A limit on a value is news when it first fails; a change, when it has clearly gone beyond what was told.
-    fn is_news(&self, result: &CriterionResult) -> bool {
-        let told = self.criteria.iter().find(|told| is_same(told, result));
-        let (Some(baseline), Some(value)) = (&result.baseline, result.value) else { return told.is_none() };
-        let since = told.and_then(|told| told.value).unwrap_or(baseline.value);
-        let worse = (value - baseline.value).signum();
-        let band = (baseline.limit.unwrap_or(baseline.value) - baseline.value).abs();
-        (value - since) * worse > band && change(since, value) * worse > FURTHER_CHANGE
+        let kept: HashSet<_> = self.limits.iter().map(|kept| kept.criterion.clone()).collect();
+        let limits = failures(run).filter_map(|result| {
+            let baseline = result.baseline.as_ref()?;
+            Some(RecoveryLimit { criterion: result.name(), baseline: baseline.value, limit: baseline.limit? })
+        });
+        self.limits.extend(limits.filter(|limit| !kept.contains(&limit.criterion)));
     }
 
     fn is_recovered_by(&self, run: &FinishedRun) -> bool {
-        let values: std::collections::HashMap<_, _> =
-            run.judgement.criteria.iter().map(|result| (result.name(), result.value)).collect();
+        let values: HashMap<_, _> = run.judgement.criteria.iter().map(|result| (result.name(), result.value)).collect();
         self.limits.iter().all(|RecoveryLimit { criterion, baseline, limit }| {
             let value = values.get(criterion).copied().flatten();
             value.is_none_or(|value| if limit < baseline { value >= *limit } else { value <= *limit })
@@ -248,6 +240,11 @@ fn failures<'a>(run: &FinishedRun<'a>) -> impl Iterator<Item = &'a CriterionResu
     run.judgement.criteria.iter().filter(|result| result.failed())
 }
 
-fn is_same(a: &CriterionResult, b: &CriterionResult) -> bool {
-    (&a.filter, &a.metric, &a.expr, a.kind) == (&b.filter, &b.metric, &b.expr, b.kind)
+/// A limit on a value is news when it first fails; a change, when it has clearly gone beyond what was told.
+fn is_news(result: &CriterionResult, told: Option<&CriterionResult>) -> bool {
+    let (Some(baseline), Some(value)) = (&result.baseline, result.value) else { return told.is_none() };
+    let since = told.and_then(|told| told.value).unwrap_or(baseline.value);
+    let worse = (value - baseline.value).signum();
+    let band = (baseline.limit.unwrap_or(baseline.value) - baseline.value).abs();
+    (value - since) * worse > band && change(since, value) * worse > FURTHER_CHANGE
 }

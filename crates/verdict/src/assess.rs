@@ -66,9 +66,10 @@ impl Assessed {
         else {
             return false;
         };
+        // A request waits for the generator several times, so even a median holds more than the median lag.
         let lag = match self.probe.measure.aggregate {
-            Aggregate::Percentile(percent) => lag.percentile(percent),
-            Aggregate::Avg => lag.avg(),
+            Aggregate::Percentile(percent) => lag.percentile(percent.max(evidence::LAG_PERCENTILE)),
+            Aggregate::Avg => lag.percentile(evidence::LAG_PERCENTILE),
             Aggregate::Max => lag.max(),
             _ => None,
         };
@@ -184,7 +185,12 @@ impl Assessor<'_> {
             (names::CHECKS, Scope::Run) => (0..outline.steps.len()).any(|position| has_check(&position)),
             (names::REQ_LATENCY, _) => outline.uses_arrival_rate,
 
-            (metric, _) if metric.starts_with("req") && measure.kind.is_some() => !outline.steps.is_empty(),
+            (metric, _) if metric.starts_with("req") && measure.kind.is_some() => {
+                // Steps may make checks and no request.
+                let series = &self.round.measurements.series;
+                let requests = series.counter(names::REQS) + series.counter(names::INTERRUPTED_REQS);
+                !outline.steps.is_empty() && (requests > 0.0 || series.rate(names::CHECKS).total == 0)
+            }
             _ => measure.kind.is_some_and(|kind| measure.aggregate.suits(kind)),
         }
     }

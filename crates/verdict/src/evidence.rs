@@ -4,6 +4,7 @@ use loadline_metrics::{Measurements, Timing, names};
 
 use crate::{Ending, Round, Terms, Unit};
 
+pub(crate) const LAG_PERCENTILE: f64 = 95.0;
 const TOLERATED_SHARE: f64 = 0.01;
 /// Milliseconds of lag, and the share of the latency, over which the generator is the bottleneck.
 const TOLERATED_LAG: f64 = 10.0;
@@ -23,8 +24,8 @@ pub(crate) fn spoilt(terms: &Terms, round: &Round) -> Option<String> {
             "the generator ran out of descriptors, ports or memory, and could not make {unsent} requests"
         ));
     }
-    let lag = lag(round).percentile(95.0).filter(|_| !terms.is_functional())?;
-    let latency = series.timing(names::REQ_DURATION).percentile(95.0)?;
+    let lag = lag(round).percentile(LAG_PERCENTILE).filter(|_| !terms.is_functional())?;
+    let latency = series.timing(names::REQ_DURATION).percentile(LAG_PERCENTILE)?;
     (lag > TOLERATED_LAG && lag > latency * TOLERATED_LAG_SHARE).then(|| {
         let [lag, latency] = [lag, latency].map(|value| Unit::Milliseconds.format(value));
         format!("the generator was the bottleneck: its own lag was {lag} beside a latency of {latency}, both at p(95)")
@@ -43,6 +44,8 @@ pub(crate) fn gap(round: &Round) -> Option<String> {
     let vus = series.counter(names::STARTED_VUS) + round.measurements.warm_up.counter(names::STARTED_VUS);
     if round.ending == Ending::Error {
         Some(format!("the run ended in an error: {}", round.error.as_deref().unwrap_or("no cause was given")))
+    } else if round.ending == Ending::BreakingPoint {
+        Some("the run ended early, at a breaking point".into())
     } else if let Some(share) = over(dropped, dropped + series.counter(names::ITERATIONS)) {
         Some(format!("{share} planned iterations were dropped, so the planned load was not applied"))
     } else {

@@ -10,7 +10,7 @@ use crate::assess::Assessed;
 use crate::baseline::{Role, finite_change};
 use crate::record::StepTime;
 use crate::unit::{listed, signed_percent};
-use crate::{Baseline, History, Record, Round, Standing, Terms, Unit, Verdict};
+use crate::{Baseline, History, Record, Round, Standing, Terms, Unit};
 
 /// A step is named if it has this share of the added time, or regressed by a criterion of its own.
 const TELLING_SHARE: f64 = 0.2;
@@ -185,36 +185,26 @@ fn attribute(
     (steps.collect(), phase.map(|(name, added)| PhaseChange { name, share: added / in_all_phases }))
 }
 
-/// With a capital and a full stop. A clause that opens with an aggregate such as `p(95)` gets an article first.
+/// With a capital and a full stop.
 pub(crate) fn sentence(clause: &str) -> String {
-    let opens_with_subject = !["the ", "a ", "nothing ", "\""].iter().any(|start| clause.starts_with(start))
-        && !clause.starts_with(|first: char| first.is_ascii_digit());
     let mut letters = clause.trim_end_matches('.').chars();
-    let opening: String = if opens_with_subject {
-        "The ".into()
-    } else {
-        letters.next().into_iter().flat_map(char::to_uppercase).collect()
-    };
-    format!("{opening}{}.", letters.as_str())
+    let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).collect();
+    format!("{capital}{}.", letters.as_str())
 }
 
 pub(crate) fn text(
+    terms: &Terms,
     reason: &str,
     details: Option<&Details>,
     round: &Round,
-    verdict: Verdict,
     standing: Standing,
 ) -> String {
     let mut sentences = vec![reason.to_owned()];
-    let errors = round.measurements.errors.most_frequent_first();
-    let is_common = |metric| round.measurements.series.rate(metric).share() > Some(0.001);
-    let errors_matter =
-        verdict != Verdict::Passed && [names::REQ_FAILED, names::ITERATION_FAILED].into_iter().any(is_common);
-    if let Some(error) = errors.first().filter(|_| errors_matter) {
-        sentences.push(format!(
-            "The most frequent error is \"{}\" in step \"{}\" ({} of them).",
-            error.cause, error.step, error.count
-        ));
+    let errors_decided = standing == Standing::Unhealthy || details.is_some_and(|details| details.unit == Unit::Share);
+    if let Some(error) = round.measurements.errors.most_frequent_first().first().filter(|_| errors_decided) {
+        let step = terms.outline.steps.iter().find(|step| step.id == error.step && step.scenario == error.scenario);
+        let (cause, count, step) = (&error.cause, error.count, step.map_or(&error.step, |step| &step.name));
+        sentences.push(format!("The most frequent error is \"{cause}\" in step \"{step}\" ({count} of them)."));
     }
     if let Some(details) = details {
         // The speed of a target that is failing is beside the point.

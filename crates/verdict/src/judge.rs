@@ -63,7 +63,7 @@ pub fn judge(terms: &Terms, history: &History, rounds: &[Round]) -> Judgement {
     let details = explanation::details(terms, history, &record, &assessed).filter(|_| verdict == Verdict::Failed);
     Judgement {
         verdict,
-        explanation: explanation::text(&reason, details.as_ref(), first, verdict, standing),
+        explanation: explanation::text(terms, &reason, details.as_ref(), first, standing),
         reason,
         details,
         notices: notice::notices(terms, history, first, &record, &assessed),
@@ -106,13 +106,13 @@ fn decide(terms: &Terms, history: &History, round: &Round, assessed: &[Assessed]
         return (Verdict::Failed, first.result.finding() + &more);
     }
     let no_data = || with(Outcome::NoData).next().map(|one| one.result.finding());
-    let unnamed = terms
+    let empty_baseline = terms
         .baseline
         .as_ref()
         .filter(|_| terms.compare_only && !terms.is_functional() && history.telling().next().is_none());
-    let no_comparison = || unnamed.map(|name| format!("the baseline \"{name}\" has no comparable run"));
-    let no_iteration = || round.measurements.series.is_empty().then(|| "nothing was measured".into());
-    if let Some(gap) = evidence::gap(round).or_else(no_data).or_else(no_comparison).or_else(no_iteration) {
+    let no_comparison = || empty_baseline.map(|name| format!("the baseline \"{name}\" has no comparable run"));
+    let no_samples = || round.measurements.series.is_empty().then(|| "nothing was measured".into());
+    if let Some(gap) = evidence::gap(round).or_else(no_data).or_else(no_comparison).or_else(no_samples) {
         return (Verdict::Inconclusive, gap);
     }
     let unjudged = match with(Outcome::NoBaseline).count() {

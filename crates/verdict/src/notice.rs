@@ -6,11 +6,15 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::assess::Assessed;
+use crate::baseline::finite_change;
+use crate::explanation::sentence;
 use crate::unit::{listed, signed_percent};
-use crate::yardstick::Yardsticks;
-use crate::{Ending, History, Record, Round, Standing, Terms, Unit, regression};
+use crate::yardstick::{TIMING_FLOOR, Yardsticks};
+use crate::{CriterionResult, Ending, History, Record, Round, Standing, Terms, Unit, regression};
 
-const MOST_DRIFTS: usize = 5;
+const MOST_OF_A_KIND: usize = 5;
+/// A time that rose by this much deserves a word, even inside its band.
+const LARGE_CHANGE: f64 = 0.2;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 pub struct Notice {
@@ -28,6 +32,8 @@ pub enum NoticeKind {
     VariablesChanged,
     /// Runs have crept up, each too little to be a regression.
     Drift,
+    /// A time rose a lot and passed, because earlier runs were as slow or as uneven.
+    WideBand,
     /// The baseline restarts from this run.
     NewLevel,
     /// The run was to be accepted, and cannot be a baseline.
@@ -62,7 +68,9 @@ pub(crate) fn notices(
     if now.standing == Standing::Joined {
         let yardsticks = Yardsticks::new(terms, history, &[]);
         let drifts = assessed.iter().filter_map(|one| drift(&yardsticks, history, one));
-        notices.extend(drifts.take(MOST_DRIFTS).map(|message| (NoticeKind::Drift, Some(message))));
+        notices.extend(drifts.take(MOST_OF_A_KIND).map(|message| (NoticeKind::Drift, Some(message))));
+        let hidden = assessed.iter().filter_map(|one| wide_band(&one.result));
+        notices.extend(hidden.take(MOST_OF_A_KIND).map(|message| (NoticeKind::WideBand, Some(message))));
     }
     notices.into_iter().filter_map(|(kind, message)| Some(Notice { kind, message: message? })).collect()
 }
@@ -88,12 +96,22 @@ fn tolerated_errors(round: &Round, now: &Record) -> Option<String> {
         .then(|| format!("{} of the requests failed, which the criteria tolerate.", Unit::Share.format(share)))
 }
 
+fn wide_band(result: &CriterionResult) -> Option<String> {
+    let (baseline, value) = (result.baseline.as_ref()?, result.value?);
+    let band = baseline.band.filter(|_| baseline.noise.is_some() && result.unit == Unit::Milliseconds)?;
+    let is_large = baseline.change? > LARGE_CHANGE && value - baseline.value > TIMING_FLOOR;
+    (is_large && band > 0.0 && value <= baseline.limit?).then(|| {
+        let visible = signed_percent(band);
+        sentence(&format!("{}, but earlier runs vary so much that this test sees only {visible}", result.finding()))
+    })
+}
+
 fn drift(yardsticks: &Yardsticks, history: &History, one: &Assessed) -> Option<String> {
     let result = &one.result;
     one.yardstick.as_ref().filter(|_| result.kind == CriterionType::Regression)?;
     let settings = yardsticks.settings(&one.probe, result.unit, &one.tally);
     let (from, to) = regression::drift(&history.past(&one.probe.measure.key()), result.value?, &settings)?;
-    let change = crate::baseline::finite_change(from, to).map(|change| format!(" ({})", signed_percent(change)));
+    let change = finite_change(from, to).map(|change| format!(" ({})", signed_percent(change)));
     let [from, to] = [from, to].map(|value| result.unit.format(value));
     Some(format!(
         "The {} has drifted from {from} to {to}{} over the last runs.",

@@ -76,7 +76,7 @@ impl CriterionResult {
 
     /// What was found, as a clause with no full stop.
     pub fn finding(&self) -> String {
-        let subject = &self.subject;
+        let subject = format!("the {}", self.subject);
         let Some(value) = self.value.map(|value| self.unit.format(value)) else {
             return format!("{subject} has no value: {}", self.reason.as_deref().unwrap_or("no samples"));
         };

@@ -17,6 +17,8 @@ use crate::{Baseline, History, Marks, Outcome, Standing, Terms, Unit};
 
 const POINTS_IN_A_RUN: usize = 30;
 const TRENDS_IN_A_RUN: usize = 6;
+/// The view has no criterion to say which runs agree with an accepted one, so it takes those within this ratio.
+const SAME_LEVEL: f64 = 1.1;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -78,7 +80,7 @@ pub fn trends(terms: &Terms, history: &History) -> Vec<Trend> {
 
 pub fn baseline_view(terms: &Terms, history: &History) -> BaselineView {
     let past = history.past(&headline_measures()[0].key());
-    let level = present_level(&past, |a, b| a.max(b) <= a.min(b) * 1.1);
+    let level = present_level(&past, |a, b| a.max(b) <= a.min(b) * SAME_LEVEL);
     let level = &level[..level.len().min(BASELINE_RUNS)];
     let runs = history.runs.iter().map(|run| ViewedRun {
         id: run.id.clone(),

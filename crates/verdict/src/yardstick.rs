@@ -10,7 +10,7 @@ use crate::unit::counted;
 use crate::{Baseline, History, Source, Terms, Unit};
 
 /// Changes smaller than these mean nothing to anyone, however large they are in percent.
-const TIMING_FLOOR: f64 = 1.0;
+pub(crate) const TIMING_FLOOR: f64 = 1.0;
 const SHARE_FLOOR: f64 = 0.001;
 
 #[derive(Debug, Clone)]

@@ -87,8 +87,7 @@ impl Compiler<'_, '_> {
         }
         for problem in criterion.check(Some(test)) {
             let place = problem.field.split('.').fold(criterion.place, |place, key| self.problems.field(place, key));
-            let severity = if problem.warning { Severity::Warning } else { Severity::Error };
-            self.problems.report(severity, place, None, problem.message, problem.help);
+            self.problems.report(Severity::Error, place, None, problem.message, problem.help);
         }
     }
 }

@@ -23,13 +23,11 @@ pub struct Problem {
     pub field: &'static str,
     pub message: String,
     pub help: Option<String>,
-    /// The criterion can still be judged.
-    pub warning: bool,
 }
 
 impl Problem {
     fn new(field: &'static str, message: impl Into<String>) -> Self {
-        Self { field, message: message.into(), help: None, warning: false }
+        Self { field, message: message.into(), help: None }
     }
 
     fn help(self, help: impl Into<Option<String>>) -> Self {
@@ -161,8 +159,8 @@ impl Criterion {
     }
 
     /// Says so if the filter selects nothing in this test.
-    pub fn unmatched_filter(&self, test: &Outline) -> Option<Problem> {
-        let filter = &self.filter;
+    fn unmatched_filter(&self, test: &Outline) -> Option<Problem> {
+        let filter = Some(&self.filter).filter(|filter| !filter.is_empty())?;
         let unknown = |field, what: &str, wanted: &Option<String>, known: &mut dyn Iterator<Item = &String>| {
             let (wanted, known): (_, Vec<_>) = (wanted.as_deref()?, known.map(String::as_str).collect());
             let problem = || Problem::new(field, format!("this test has no {what} `{wanted}`"));
@@ -184,8 +182,7 @@ impl Criterion {
             .or_else(|| {
                 let matched =
                     steps().any(|step| filter.admits(step) && check.iter().all(|name| step.checks.contains(name)));
-                (!matched && !filter.is_empty())
-                    .then(|| Problem::new("filter", format!("no step matches all of {filter}")))
+                (!matched).then(|| Problem::new("filter", format!("no step matches all of {filter}")))
             })
     }
 }

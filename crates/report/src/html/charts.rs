@@ -135,8 +135,13 @@ pub(super) fn history(trend: &Trend) -> Chart {
         let class = match point.standing {
             _ if point.excluded => "ignored",
             Standing::Joined | Standing::Accepted => "joined",
-            Standing::Regressed => "regressed",
-            Standing::Unhealthy | Standing::Incomplete => "ignored",
+            // A run that regressed in something else is only left out here.
+            Standing::Regressed
+                if band.is_none_or(|(baseline, limit)| (point.value - limit) * (limit - baseline) > 0.0) =>
+            {
+                "regressed"
+            }
+            Standing::Regressed | Standing::Unhealthy | Standing::Incomplete => "ignored",
         };
         if class != "joined" && !chart.legend.contains(&(class, class)) {
             chart.legend.push((class, class));

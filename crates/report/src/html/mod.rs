@@ -27,6 +27,7 @@ struct Page {
     figures: Vec<Figure>,
     criteria: Table,
     errors: Table,
+    steps: Table,
     charts: Vec<Chart>,
     history: Vec<(Chart, Table)>,
     tables: Vec<Table>,
@@ -49,9 +50,10 @@ pub fn html(run: &Run) -> String {
         figures: overview::figures(run),
         criteria: tables::criteria(run),
         errors: tables::errors(run),
+        steps: tables::steps(run),
         charts: if is_load { charts::of_run(run) } else { Vec::new() },
         history: run.history.iter().map(history).collect(),
-        tables: [tables::steps, tables::timings, tables::checks, tables::statuses, tables::custom_metrics]
+        tables: [tables::timings, tables::checks, tables::statuses, tables::custom_metrics]
             .map(|table| table(run))
             .into(),
         trace: run.trace.as_ref().map(|steps| trace(steps, false, TraceDetail::Full)),

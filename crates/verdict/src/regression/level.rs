@@ -1,7 +1,7 @@
 //! How far back the present level reaches, and how bad its ordinary runs get.
 
-use super::LEAST_RUNS;
 use super::scale::Axis;
+use super::{LEAST_RUNS, median};
 use crate::baseline::{Past, Role};
 
 /// An improvement is the new level once it has lasted this long. Anything shorter may be luck.
@@ -27,25 +27,28 @@ pub(super) fn since_improvement(level: &[Past], axis: &Axis, tolerance: f64) -> 
     (LASTING..level.len()).find(starts_improvement).unwrap_or(level.len())
 }
 
-/// The worst value at this level, once the worst tenth of its runs is set aside, or a worse one that keeps coming back.
-pub(super) fn ceiling(past: &[Past], level: &[Past], axis: &Axis, tolerance: f64) -> Option<f64> {
+/// The worst value at this level, once its odd runs are set aside, or a worse one that keeps coming back.
+pub(super) fn ceiling(past: &[Past], level: &[Past], axis: &Axis, tolerance: f64, odd_one_in: usize) -> Option<f64> {
     let mut values: Vec<_> = level.iter().map(|run| run.value).collect();
     values.sort_unstable_by(|a, b| axis.worst_first(*a, *b));
-    let ordinary = *values.get(if values.len() < LEAST_RUNS { 0 } else { values.len().div_ceil(10) })?;
-    let streaks = if level[0].role == Role::Pinned { Vec::new() } else { ended_streaks(past, level.len()) };
-    let recurs = |&value: &f64| {
-        streaks.iter().filter(|&&other| (axis.place(other) - axis.place(value)).abs() <= tolerance).count() >= RECURRING
+    let ordinary = *values.get(if values.len() < LEAST_RUNS { 0 } else { values.len().div_ceil(odd_one_in) })?;
+    let spells = if level[0].role == Role::Pinned {
+        Vec::new()
+    } else {
+        slow_spells(past, axis, axis.place(values[values.len() / 2]) + tolerance)
     };
-    streaks.iter().copied().filter(recurs).chain([ordinary]).min_by(|a, b| axis.worst_first(*a, *b))
+    let recurs = |&value: &f64| {
+        spells.iter().filter(|&&other| (axis.place(other) - axis.place(value)).abs() <= tolerance).count() >= RECURRING
+    };
+    spells.iter().copied().filter(recurs).chain([ordinary]).min_by(|a, b| axis.worst_first(*a, *b))
 }
 
-/// The last value of each streak of regressions that lies between two of the level's `runs`.
-fn ended_streaks(past: &[Past], runs: usize) -> Vec<f64> {
-    let mut joined = 0;
-    let within_level = past.windows(2).rev().take_while(|pair| {
-        joined += usize::from(pair[1].role != Role::Regressed);
-        joined < runs && pair[1].role != Role::Accepted
-    });
-    let ended = within_level.filter(|pair| pair[0].role == Role::Regressed && pair[1].role == Role::Joined);
-    ended.map(|pair| pair[0].value).collect()
+/// The median of each spell that has ended, of runs that regressed or lie beyond `threshold`. One odd run that failed nothing is no spell.
+fn slow_spells(past: &[Past], axis: &Axis, threshold: f64) -> Vec<f64> {
+    let is_slow = |run: &Past| run.role == Role::Regressed || axis.place(run.value) > threshold;
+    let ended = &past[..past.iter().rposition(|run| !is_slow(run)).unwrap_or(0)];
+    let spells = ended
+        .split(|run| !is_slow(run))
+        .filter(|spell| spell.len() > 1 || spell.iter().any(|run| run.role == Role::Regressed));
+    spells.filter_map(|spell| median(spell.iter().map(|run| run.value).collect())).collect()
 }

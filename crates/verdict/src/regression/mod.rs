@@ -16,7 +16,7 @@ pub(crate) const LEAST_RUNS: usize = 5;
 /// A change from the baseline that is smaller than this is never a regression.
 const LEAST_CHANGE: f64 = 0.03;
 /// The margin over the ceiling is this share of it, plus some deviations.
-const LEAST_MARGIN: f64 = 0.015;
+const LEAST_MARGIN: f64 = 0.02;
 const LEAST_DRIFT: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy)]
@@ -32,10 +32,14 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// How many deviations go into the margin: more with few runs to go by, with no confirmation, and with many criteria.
+    /// How many deviations go into the margin: more with few runs to go by, and with many criteria to be wrong about.
     fn factor(&self, runs: usize) -> f64 {
-        let unconfirmed = if self.confirm == 0 { 0.5 } else { 0.0 };
-        12.0 / (runs + 2) as f64 + unconfirmed + 0.6 * self.crowding()
+        12.0 / (runs + 2) as f64 + self.crowding() * if self.confirm == 0 { 0.9 } else { 0.6 }
+    }
+
+    /// One run in this many is not ordinary. Three rounds in a row are seldom all in the worst third by chance.
+    fn odd_one_in(&self) -> usize {
+        if self.confirm >= 2 { 3 } else { 10 }
     }
 
     fn least_change(&self) -> f64 {
@@ -64,7 +68,7 @@ pub(crate) fn band(past: &[Past], settings: &Settings) -> Option<(Baseline, f64)
     let is_typical = |value| (axis.place(value) - axis.place(middle)).abs() <= tolerance;
     let baseline = Baseline::weighted(level, is_typical).or_else(|| Baseline::weighted(level, |_| true))?;
 
-    let ceiling = level::ceiling(past, level, &axis, tolerance)?;
+    let ceiling = level::ceiling(past, level, &axis, tolerance, settings.odd_one_in())?;
     let factor = settings.factor(level.len());
     let from_ceiling = axis.place(ceiling) + axis.distance(ceiling, LEAST_MARGIN, 0.0) + factor * noise;
     let least = axis.distance(baseline.value, settings.least_change(), settings.floor).max(axis.chance);

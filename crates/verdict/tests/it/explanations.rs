@@ -49,7 +49,7 @@ fn errors_come_before_the_speed_of_a_failing_target() {
     assert_eq!(
         bench.judge(night).explanation,
         "The error rate is 100%, which breaks rate<0.01; 1 more of the criteria failed. \
-         The most frequent error is \"status 503\" in step \"s0\" (200 of them). \
+         The most frequent error is \"status 503\" in step \"Step 0\" (200 of them). \
          The last good run was r6; the first bad one is this one."
     );
 }

@@ -124,6 +124,14 @@ fn an_inherited_criterion_that_the_test_cannot_produce_is_not_applicable() {
 }
 
 #[test]
+fn a_test_that_only_makes_checks_is_not_held_to_its_requests() {
+    let checked = with(round_of(&[], 0), key(names::CHECKS, 0), rate(5, 5));
+    assert_eq!(Bench::new(1, json!([])).judge(checked).verdict, Verdict::Passed);
+    let unsent = with(round_of(&[], 0), key(names::ITERATIONS, 0), Samples::Counter(5.0));
+    assert_eq!(Bench::new(1, json!([])).judge(unsent).verdict, Verdict::Inconclusive);
+}
+
+#[test]
 fn a_script_that_throws_fails_the_run() {
     let mut bench = Bench::new(1, json!([]));
     bench.outline.has_scripts = true;

@@ -50,6 +50,14 @@ fn lag_that_explains_a_failure_makes_it_inconclusive() {
 }
 
 #[test]
+fn lag_in_a_tenth_of_the_generators_wake_ups_can_explain_a_median() {
+    let bench = Bench::new(1, json!([{"metric": "req_duration", "expr": "med<50"}]));
+    let round = round_of(&[[vec![45.0; 5], vec![53.0; 15]].concat()], 0);
+    let lag = timing([vec![0.0; 90], vec![5.0; 10]].concat());
+    assert_eq!(bench.judge(with(round, SeriesKey::new(names::GENERATOR_LAG), lag)).verdict, Verdict::Inconclusive);
+}
+
+#[test]
 fn a_failure_outranks_missing_evidence() {
     let dropped = [(names::ITERATIONS, 50.0), (names::DROPPED_ITERATIONS, 50.0)];
     assert_eq!(under_50_ms().judge(counting(steady(&[90.0]), &dropped)).verdict, Verdict::Failed);

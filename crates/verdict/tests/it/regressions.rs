@@ -113,6 +113,18 @@ fn a_large_shift_does_not_widen_the_band_and_hide_the_next() {
 }
 
 #[test]
+fn a_slowdown_that_has_come_and_gone_three_times_passes_with_a_notice() {
+    let mut bench = settled(20.0);
+    for _ in 0..3 {
+        assert_eq!(bench.run_all([30.0, 20.0, 20.0, 20.0, 20.0, 20.0, 20.0, 20.0, 20.0, 20.0])[0], Failed);
+    }
+    let fourth = bench.judge(steady(&[30.0]));
+    assert_eq!((fourth.verdict, notices(&fourth)[0]), (Passed, NoticeKind::WideBand));
+    bench.marks("r9").excluded = true;
+    assert_eq!(bench.judge(steady(&[30.0])).verdict, Failed);
+}
+
+#[test]
 fn a_regression_keeps_failing_however_long_it_lasts() {
     let mut bench = settled(20.0);
     assert_eq!(bench.run_all([30.0; 80]), [Failed; 80]);
@@ -200,9 +212,9 @@ fn the_limit_follows_from_the_figures_in_the_result() {
     let baseline = named(&judgement, "req_duration{step: s0} med (regression)").baseline.clone().unwrap();
     let kept_differences = (104.0f64 / 100.0).ln() + (102.0f64 / 98.0).ln() + (104.0f64 / 98.0).ln();
     let noise = kept_differences / 3.0 / 0.79 * (1.0 + 3.0 / 5.0);
-    let factor = 12.0 / 8.0 + 0.5 + 0.6 * 4f64.ln();
+    let factor = 12.0 / 8.0 + 0.9 * 4f64.ln();
     assert_near(baseline.ceiling, 104.0);
     assert_near(baseline.noise, noise);
     assert_near(baseline.factor, factor);
-    assert_near(baseline.limit, 104.0 * 1.015 * (factor * noise).exp());
+    assert_near(baseline.limit, 104.0 * 1.02 * (factor * noise).exp());
 }
