@@ -92,8 +92,10 @@ impl Compiler<'_, '_> {
     }
 
     fn check_keys(&mut self, step: &Located<model::Step>) {
-        if let Some(protocol) =
-            step.protocol.as_ref().filter(|protocol| !["http", "https"].contains(&protocol.to_lowercase().as_str()))
+        if let Some(protocol) = step
+            .protocol
+            .as_ref()
+            .filter(|protocol| !["http", "https"].contains(&protocol.trim().to_lowercase().as_str()))
         {
             self.problems.error(
                 protocol.place,

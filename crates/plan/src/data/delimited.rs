@@ -70,6 +70,14 @@ pub(super) fn read(text: &str, wanted: &[&str]) -> Result<Table, Flaw> {
             "close it, or double a quote that is part of the text",
         ));
     }
+    let is_label = |cell: &str| ["total", "totals", "grandtotal", "sum"].contains(&fold(cell).as_str());
+    if last.iter().next().is_some_and(is_label) && last.iter().take(width).any(str::is_empty) {
+        return Err(flaw(
+            &last,
+            "the last row looks like a row of totals".into(),
+            "remove it, or fill its empty cells",
+        ));
+    }
     Ok(table)
 }
 

@@ -134,9 +134,9 @@ impl<'a, 'p, 't> Fields<'a, 'p, 't> {
             };
             return Some(format!("`{name}` belongs {level}: unindent it to line up with `{key}:`, not inside it"));
         }
-        let mut inner = session.homes.of(name).iter().filter(|home| self.fields.contains(&home.as_str()));
-        let first = inner.clone().next();
-        let home = inner.find(|home| tree.get(place, home).is_some()).or(first)?;
+        let inner = session.homes.of(name).iter().filter(|home| self.fields.contains(&home.as_str()));
+        let is_main = |home: &str| ["scenarios", "tests"].contains(&home);
+        let home = inner.min_by_key(|home| (!is_main(home), tree.get(place, home).is_none()))?;
         Some(format!("`{name}` belongs inside `{home}:`"))
     }
 

@@ -204,15 +204,20 @@ fn syntax_error(error: &ScanError, text: &str, limits: &Limits) -> Diagnostic {
     if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
         return too_deep(error.marker(), limits);
     }
-    let line = text.lines().nth(error.marker().line().saturating_sub(1)).unwrap_or_default();
-    let help = if line.contains(": {{") || line.contains("- {{") {
-        QUOTE_TEMPLATES
-    } else if text.trim_start().starts_with('{') {
-        "look for a missing comma, quote or bracket here or just before"
-    } else if line.trim_start_matches(' ').starts_with('\t') {
-        "indent with spaces, not tabs"
-    } else {
-        "check the indentation, and put quotes around a value that holds `: `, ` #` or braces"
+    let number = error.marker().line();
+    let line = text.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+    // The parser often notices a fault only on the line after it.
+    let nearby: Vec<_> = text.lines().take(number).skip(number.saturating_sub(2)).map(str::trim_start).collect();
+    let help = match () {
+        () if line.starts_with("```") => "remove the Markdown fences around the text",
+        () if text.lines().take(number).any(|line| line.contains(":\u{a0}") || line.starts_with('\u{a0}')) => {
+            "replace the no-break spaces, which come with text from a web page, by plain ones"
+        }
+        () if line.contains(": {{") || line.contains("- {{") => QUOTE_TEMPLATES,
+        () if nearby.iter().any(|line| line.starts_with("//")) || text.starts_with("//") => "a comment starts with #",
+        () if text.trim_start().starts_with('{') => "look for a missing comma, quote or bracket here or just before",
+        () if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
+        () => "check the indentation, and put quotes around a value that holds `: `, ` #` or braces",
     };
     error_at(error.marker(), format!("not valid YAML or JSON: {}", error.info())).with_help(help)
 }

@@ -67,7 +67,7 @@ fn json_rows_keep_their_types_and_digits() {
 
 #[test]
 fn a_file_that_could_be_misread_is_refused_with_its_cause() {
-    let cases: [(&str, &[u8], &str); 9] = [
+    let cases: [(&str, &[u8], &str); 10] = [
         (
             "a.csv",
             b"code,first_name\n1,Ann\n\n2,Lee, Bo\n3,Cy\n",
@@ -79,6 +79,7 @@ fn a_file_that_could_be_misread_is_refused_with_its_cause() {
         ("a.csv", b"code,Code,first_name\n1,2,Ann\n", "two columns are named `Code`"),
         ("a.csv", b"code,frist_name\n1,Ann\n", "no column `first_name` (did you mean `frist_name`?)"),
         ("a.csv", b"code,first_name\n", "the file has no rows"),
+        ("a.csv", b"code,first_name,paid\n1,Ann,2\nTotal,,2\n", "a.csv:3: the last row looks like a row of totals"),
         ("a.xlsx", b"PK\x03\x04", "save the sheet as CSV"),
         ("a.json", b"[{\"code\": 1},\n{]", "a.json:2: not valid JSON"),
     ];

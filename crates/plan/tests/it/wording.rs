@@ -122,7 +122,10 @@ fn faults_in_a_suite_name_their_file() {
 
 #[test]
 fn a_file_that_cannot_be_parsed_says_where_and_why() {
-    let texts: [&[u8]; 9] = [
+    let texts: [&[u8]; 12] = [
+        b"```yaml\nname: t\n```\n",
+        b"name:\xc2\xa0t\nscenarios: []\n",
+        b"// a note\n{\n\"name\": \"t\"}",
         b"name: t\nurl: {{base}}/x\n",
         b"{\"name\": \"t\"\n \"scenarios\": []}",
         b"name: t\nscenarios:\n\t- steps: []\n",
