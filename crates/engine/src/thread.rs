@@ -111,7 +111,7 @@ impl Core {
     }
 
     /// Runs `work`, and sends an interval every second and when it ends.
-    pub async fn measure(&self, work: impl Future<Output = ()>, intervals: &mpsc::UnboundedSender<Interval>) {
+    pub async fn measure(self: &Rc<Self>, work: impl Future<Output = ()>, intervals: &mpsc::UnboundedSender<Interval>) {
         let reported = Cell::new(Duration::ZERO);
         let report = |end| {
             let vus = self.most_vus.replace(self.active_vus.get());
@@ -124,17 +124,18 @@ impl Core {
                 report(reported.get() + INTERVAL);
             }
         };
+        tokio::task::spawn_local(self.clone().watch_lag());
         tokio::select! {
             biased;
             () = work => {}
-            () = self.watch_lag() => {}
             () = each_second => {}
         }
         report(self.load.start.elapsed());
     }
 
-    /// The schedule is fixed, so a long stall gives as many late samples as it lasted.
-    async fn watch_lag(&self) {
+    /// As a task it queues behind the VUs, so it waits as long as their answers do. Its schedule is fixed, so a long
+    /// stall gives as many late samples as it lasted.
+    async fn watch_lag(self: Rc<Self>) {
         let mut due = self.load.start;
         loop {
             due += LAG_PROBE;

@@ -40,7 +40,7 @@ pub const VUS: &str = "vus";
 pub const STARTED_VUS: &str = "started_vus";
 /// VUs cut off in a request that had hung.
 pub const HUNG_VUS: &str = "hung_vus";
-/// How late the generator's threads woke for a timer, beyond the timer's own tick.
+/// How long work that was due waited for its thread, beyond the timer's own rounding.
 pub const GENERATOR_LAG: &str = "generator_lag";
 /// Requests that the generator could not make for lack of descriptors, ports or memory. They count nowhere else.
 pub const GENERATOR_ERRORS: &str = "generator_errors";

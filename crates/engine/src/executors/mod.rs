@@ -10,12 +10,15 @@ use std::rc::Rc;
 use futures_util::future::join_all;
 use loadline_metrics::{SeriesKey, names};
 use loadline_plan::program::{Shape, Workload};
-use tokio::task::{JoinError, JoinSet};
+use tokio::task::{JoinError, JoinSet, yield_now};
 use tokio::time::{Instant, sleep, sleep_until};
 
 pub(crate) use self::population::Population;
 use crate::thread::Core;
 use crate::vu::Vu;
+
+/// If thousands of VUs started at once, their first requests would measure the queue in front of this thread.
+const STARTED_TOGETHER: usize = 8;
 
 pub(crate) async fn run_all(core: &Rc<Core>, thread: usize) {
     let parts = core.program().workloads.iter().enumerate().map(|(index, workload)| {
@@ -63,9 +66,9 @@ impl Part {
         }
         let shape = &self.workload().shape;
         match shape {
-            Shape::Vus { ramp, graceful_ramp_down } => vus::start(self, ramp, *graceful_ramp_down, tasks),
-            Shape::SharedIterations { iterations, .. } => iterations::start(self, *iterations, u64::MAX, tasks),
-            Shape::PerVuIterations { iterations, .. } => iterations::start(self, u64::MAX, *iterations, tasks),
+            Shape::Vus { ramp, graceful_ramp_down } => vus::start(self, ramp, *graceful_ramp_down, tasks).await,
+            Shape::SharedIterations { iterations, .. } => iterations::start(self, *iterations, u64::MAX, tasks).await,
+            Shape::PerVuIterations { iterations, .. } => iterations::start(self, u64::MAX, *iterations, tasks).await,
             Shape::Arrivals { ramp, max_vus } => arrival_rate::dispatch(self, ramp, *max_vus, tasks).await,
         }
         while let Some(result) = tasks.join_next().await {
@@ -85,10 +88,16 @@ impl Part {
         &self.core.load.populations[self.index]
     }
 
-    /// The places in the population of this thread's VUs.
-    fn members(&self) -> impl Iterator<Item = u64> {
+    /// Starts a task for each of this thread's VUs, which `live` knows by its place in the population.
+    async fn populate<Life: Future<Output = ()> + 'static>(&self, tasks: &mut JoinSet<()>, live: impl Fn(u64) -> Life) {
         let (first, threads) = (self.population().first_vu, self.core.load.threads as u64);
-        (0..self.workload().shape.max_vus()).filter(move |member| (first + member - 1) % threads == self.thread as u64)
+        let is_mine = |member: &u64| (first + member - 1) % threads == self.thread as u64;
+        for member in (0..self.workload().shape.max_vus()).filter(is_mine) {
+            tasks.spawn_local(live(member));
+            if tasks.len().is_multiple_of(STARTED_TOGETHER) {
+                yield_now().await;
+            }
+        }
     }
 
     fn vu(&self, member: u64) -> Vu {

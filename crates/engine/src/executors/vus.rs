@@ -9,10 +9,8 @@ use tokio::time::timeout_at;
 
 use super::Part;
 
-pub(super) fn start(part: &Rc<Part>, ramp: &Ramp, graceful_ramp_down: Duration, tasks: &mut JoinSet<()>) {
-    for member in part.members() {
-        tasks.spawn_local(live(part.clone(), member, ramp.spans_of_vu(member), graceful_ramp_down));
-    }
+pub(super) async fn start(part: &Rc<Part>, ramp: &Ramp, graceful_ramp_down: Duration, tasks: &mut JoinSet<()>) {
+    part.populate(tasks, |member| live(part.clone(), member, ramp.spans_of_vu(member), graceful_ramp_down)).await;
 }
 
 async fn live(part: Rc<Part>, member: u64, spans: Vec<(Duration, Duration)>, graceful_ramp_down: Duration) {

@@ -153,3 +153,13 @@ fn a_scenario_with_nothing_left_to_send_still_ends() {
     let ran = Test::new(&stub.url, "vus: 4, duration: 300ms", "{request: {url: /}, once: true}").run().clean();
     assert_eq!(ran.count(names::REQS), 4);
 }
+
+#[test]
+fn the_time_that_vus_queue_for_their_thread_shows_as_lag() {
+    // Each turn is short, so only the length of the queue can make a lag: 400 VUs a thread, at 1 ms or more each.
+    let steps =
+        "{thinkTime: 500ms}, {script: 'for (const end = Date.now() + 2; Date.now() < end; );'}, {thinkTime: 100ms}";
+    let ran = Test::new("http://unused.test", "type: per-vu-iterations, vus: 800, iterations: 1", steps).run().clean();
+    let lag = ran.timing(names::GENERATOR_LAG);
+    assert!(lag.max() > Some(200.0), "{:?}", lag.summary());
+}
