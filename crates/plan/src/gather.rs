@@ -78,7 +78,7 @@ pub fn gather(
 /// Each with whether it may be a script.
 fn named_files(bundle: &Bundle) -> Vec<(String, bool)> {
     let files = Files::parse(bundle);
-    let mut problems = Problems::new(&files.tree);
+    let mut problems = Problems::new(&files.tree, bundle.limits());
     let Some(definition) = read_definition(&files, bundle.limits(), &mut problems) else { return Vec::new() };
     let run = RunOptions::default();
     let mut compiler = Compiler::new(&definition, &run, bundle, Purpose::ListFiles, &mut problems);

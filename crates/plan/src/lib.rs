@@ -81,14 +81,14 @@ pub fn inspect(bundle: &Bundle, options: &RunOptions) -> Validation {
 /// Reads a test in any style into the model, without judging what it says.
 pub fn load(bundle: &Bundle) -> Result<model::Definition, Vec<Diagnostic>> {
     let files = style::Files::parse(bundle);
-    let mut problems = Problems::new(&files.tree);
+    let mut problems = Problems::new(&files.tree, bundle.limits());
     let definition = style::read_definition(&files, bundle.limits(), &mut problems).filter(|_| !problems.has_errors());
     definition.map(|definition| definition.value).ok_or_else(|| problems.finish())
 }
 
 fn build(bundle: &Bundle, options: &RunOptions, purpose: Purpose) -> (Option<(Program, Outline)>, Vec<Diagnostic>) {
     let files = style::Files::parse(bundle);
-    let mut problems = Problems::new(&files.tree);
+    let mut problems = Problems::new(&files.tree, bundle.limits());
     let definition = style::read_definition(&files, bundle.limits(), &mut problems);
     let built =
         definition.and_then(|definition| Compiler::new(&definition, options, bundle, purpose, &mut problems).compile());

@@ -35,7 +35,7 @@ impl QuickLook {
             body: self.body.as_deref().map(body),
             ..Request::default()
         };
-        let step = Step { request: Some(request.into()), ..Step::default() };
+        let step = Step { request: Some(Box::new(request.into())), ..Step::default() };
         let scenario =
             Scenario { executor: Some(self.executor().into()), steps: vec![step.into()], ..Scenario::default() };
         let definition =

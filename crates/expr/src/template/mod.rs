@@ -26,7 +26,7 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    pub(crate) fn delimiters(self) -> (&'static str, &'static str) {
+    pub fn delimiters(self) -> (&'static str, &'static str) {
         match self {
             Self::Braces => ("{{", "}}"),
             Self::Dollar => ("${", "}"),

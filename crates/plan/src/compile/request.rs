@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use loadline_expr::{Escape, Syntax, Template};
+use loadline_expr::{Escape, Template};
 
 use super::Compiler;
 use super::naming::method;
@@ -92,10 +92,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn url(&mut self, written: &Text, owner: Place, key: &str) -> Template {
-        let (opening, closing) = match self.syntax {
-            Syntax::Braces => ("{{", "}}"),
-            Syntax::Dollar => ("${", "}"),
-        };
+        let (opening, closing) = self.syntax.delimiters();
         let url = written.place.holding(written.trim().to_owned());
         let is_relative = url.starts_with('/');
         let prefix = if is_relative { format!("{opening}{BASE}{closing}") } else { String::new() };

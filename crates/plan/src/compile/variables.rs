@@ -159,10 +159,24 @@ impl<'a> Compiler<'a, '_> {
         }
         for (&name, value) in values {
             self.check_base(name, value);
+            self.check_plain(value);
             let read_at = self.scope.names.get(name).and_then(|slot| self.scope.reads.get(&slot).copied());
             if let Some(place) = read_at.filter(|_| value.is_none() && !self.scope.assigned_somewhere.contains(name)) {
                 self.refuse_no_value(name, place, giving.remove(name).unwrap_or_default());
             }
+        }
+    }
+
+    /// Someone who writes `{{base}}/v1` as a value expects it to be filled in.
+    fn check_plain(&mut self, value: &Located<Option<Json>>) {
+        let Some(text) = value.as_ref().map(Json::text) else { return };
+        let (opening, closing) = self.syntax.delimiters();
+        let mut holes = text.split(opening).skip(1).filter_map(|rest| Some(rest.split_once(closing)?.0.trim()));
+        if holes.any(|hole| self.scope.knows(hole) || ["$", "__", "fake."].iter().any(|start| hole.starts_with(start)))
+        {
+            let help =
+                "give it to a scenario or a suite's test, whose variables may hold templates, or use a `set` step";
+            self.problems.warning(value.place, "the template in this value is not filled in", help);
         }
     }
 

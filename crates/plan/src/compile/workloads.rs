@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::executor::GRACE;
 use super::scenarios::Section;
 use super::{Compiler, Purpose};
+use crate::bundle::CHOSEN_PROFILES;
 use crate::model::{self, Executor, Located, Profile};
 use crate::program::{Mix, Shape, Workload};
 use crate::{Diagnostic, Mode, Span};
@@ -65,7 +66,7 @@ impl<'a> Compiler<'a, '_> {
         1.0
     }
 
-    /// The one that the run names; or the only one, if the test has no load of its own.
+    /// The one that the run names; or the only one, if the test has no load of its own or the run brings a file of them.
     fn profile(&mut self) -> Option<(&'a str, &'a Profile)> {
         let definition = self.definition;
         let mut profiles = definition.profiles.iter().map(|(name, profile)| (name.as_str(), profile));
@@ -79,7 +80,8 @@ impl<'a> Compiler<'a, '_> {
         }
         let has_own_load =
             !definition.load.is_empty() || definition.scenarios.iter().any(|scenario| scenario.executor.is_some());
-        if has_own_load || self.run.mode == Mode::Functional {
+        let are_chosen = self.bundle.iter().any(|(name, _)| name.starts_with(CHOSEN_PROFILES));
+        if (has_own_load && !are_chosen) || self.run.mode == Mode::Functional {
             return None;
         }
         if profiles.len() > 1 && self.purpose == Purpose::Run {

@@ -38,7 +38,10 @@ impl<'de> SeqAccess<'de> for Items<'_, '_, '_> {
     }
 
     fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, Fault> {
-        let mut readers = self.items.by_ref().map(|item| self.reader.at(*item));
+        let mut readers = self.items.by_ref().map_while(|item| {
+            let is_admitted = self.reader.session.problems.borrow_mut().admits_item(*item);
+            is_admitted.then(|| self.reader.at(*item))
+        });
         Ok(readers.find_map(|reader| T::deserialize(reader).map_err(|fault| reader.report(fault)).ok()))
     }
 

@@ -6,10 +6,13 @@ use indexmap::IndexSet;
 
 use super::tree::join;
 use super::{Place, Tree};
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Limits, Severity};
 
 /// Nobody reads more, and each may cost a search for a near name.
 const MOST_OF_A_KIND: usize = 500;
+
+/// On average: the step itself, with its headers, checks, extractors and so on.
+const ITEMS_PER_STEP: usize = 40;
 
 pub(crate) struct Problems<'t> {
     pub tree: &'t Tree,
@@ -17,11 +20,28 @@ pub(crate) struct Problems<'t> {
     errors: usize,
     /// Values that could not be read. What stands in for them is no fault of the test's.
     unread: HashSet<Place>,
+    limits: Limits,
+    items_read: usize,
 }
 
 impl<'t> Problems<'t> {
-    pub fn new(tree: &'t Tree) -> Self {
-        Self { tree, found: IndexSet::new(), errors: 0, unread: HashSet::new() }
+    pub fn new(tree: &'t Tree, limits: &Limits) -> Self {
+        Self { tree, found: IndexSet::new(), errors: 0, unread: HashSet::new(), limits: *limits, items_read: 0 }
+    }
+
+    /// A step in the model is far larger than `{}` in a file, so reading must stop before steps can be counted.
+    pub(super) fn admits_item(&mut self, place: Place) -> bool {
+        let limit = self.limits.steps.saturating_mul(ITEMS_PER_STEP);
+        self.items_read += 1;
+        if self.items_read - 1 == limit {
+            let help = format!("a test may have at most {} steps; move long lists into data files", self.limits.steps);
+            self.error(place, format!("the test's lists have more items than the limit of {limit}"), help);
+        }
+        !self.was_cut_short()
+    }
+
+    pub fn was_cut_short(&self) -> bool {
+        self.items_read > self.limits.steps.saturating_mul(ITEMS_PER_STEP)
     }
 
     pub fn add(&mut self, diagnostic: Diagnostic) {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Assignments, Json, Located, Many, Pause, Request, Steps, Tags, Text, mappings};
 use crate::Span;
 
+// The large parts are boxed. Steps nest, and reading each level takes many copies of a step on the stack.
 mappings! {
     /// Does one of `request`, `script`, `set`, `steps`, `parallel` and `loop`, or only checks, records or pauses.
     pub struct Step {
@@ -28,7 +29,7 @@ mappings! {
         pub every: Option<Located<Span>>,
         /// With `false`, it leaves no samples in the metrics.
         pub measured: Option<bool>,
-        pub request: Option<Located<Request>>,
+        pub request: Option<Box<Located<Request>>>,
         /// JavaScript.
         pub script: Option<Code>,
         pub set: Assignments,
@@ -38,7 +39,7 @@ mappings! {
         /// A group, run at the same time.
         pub parallel: Steps,
         #[serde(rename = "loop")]
-        pub repeat: Option<Located<Loop>>,
+        pub repeat: Option<Box<Located<Loop>>>,
         /// JavaScript that may change the request.
         pub before: Many<Code>,
         /// JavaScript that sees the response.
@@ -46,7 +47,7 @@ mappings! {
         pub extract: Extractors,
         pub checks: Many<Check>,
         /// Repeats the request until a condition holds.
-        pub poll: Option<Located<Poll>>,
+        pub poll: Option<Box<Located<Poll>>>,
         /// Custom metrics, and the value to record for each.
         pub record: IndexMap<Text, Located<Json>>,
         /// The pause after its request, in place of the test's.

@@ -199,7 +199,7 @@ impl CompactStep {
             once: self.once,
             every: self.every,
             measured: self.measured,
-            request: target.map(|(method, url)| place.holding(Request { method, url, ..request })),
+            request: target.map(|(method, url)| place.holding(Request { method, url, ..request }).into()),
             extract: Extractors(self.capture.into_iter().map(capture).collect()),
             checks: Many(expected.into_iter().chain(self.checks.0).collect()),
             pacing: self.between_requests,

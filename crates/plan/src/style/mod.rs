@@ -76,7 +76,7 @@ pub(crate) fn read_definition(
     };
     env::apply(files, &mut definition, problems);
     profile::apply(files, &mut definition, problems);
-    Some(definition)
+    Some(definition).filter(|_| !problems.was_cut_short())
 }
 
 fn read_single(file: &File, problems: &mut Problems<'_>) -> Option<Located<Definition>> {
@@ -101,8 +101,12 @@ fn is_compact(tree: &Tree, root: Place) -> bool {
     let scenarios = items(root, "scenarios");
     let steps = scenarios.iter().flat_map(|scenario| items(*scenario, "steps"));
     let keys = [&root].into_iter().chain(scenarios).chain(steps).flat_map(|map| tree.entries(*map));
-    let vote = |key: &str| i64::from(COMPACT_KEYS.contains(&key)) - i64::from(FULL_KEYS.contains(&key));
-    keys.map(|(key, _)| vote(tree.text(*key))).sum::<i64>() > 0
+    let vote = |key: &str, value| match key {
+        // With a path after it, it is a method.
+        "options" if !tree.text(value).is_empty() => 1,
+        _ => i64::from(COMPACT_KEYS.contains(&key)) - i64::from(FULL_KEYS.contains(&key)),
+    };
+    keys.map(|(key, value)| vote(tree.text(*key), *value)).sum::<i64>() > 0
 }
 
 fn stem(path: &str) -> &str {

@@ -75,6 +75,9 @@ pub(super) fn apply(files: &Files, definition: &mut Definition, problems: &mut P
             problems.error(*key, "a file of profiles holds only `profiles`", "move this to a file with tests");
         }
         let profiles = suite.profiles.into_model(problems);
+        if profiles.is_empty() && file.name.starts_with(CHOSEN_PROFILES) {
+            problems.missing(file.root, "profiles", "add a profile with `phases`");
+        }
         join(&mut definition.profiles, profiles, problems);
     }
 }

@@ -113,6 +113,9 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
     members.sort_by_key(|(file, suite)| {
         (!suite.tests.is_empty(), suite.tests.is_empty().then_some(file.name.matches('/').count()))
     });
+    if problems.was_cut_short() {
+        return None;
+    }
     let root = members.first().map(|(file, _)| file.root).unwrap_or_default();
     let mut definition = Definition { name: suite_name(&members), ..Definition::default() };
     let mut translator = Translator { problems, shared: Vec::new() };
@@ -244,7 +247,7 @@ impl SuiteTest {
             own = translator.steps(source.fetch);
             own.push(place.holding(Step {
                 name: Some("table".into()),
-                repeat: Some(place.holding(repeat)),
+                repeat: Some(place.holding(repeat).into()),
                 ..Step::default()
             }));
         }

@@ -7,7 +7,7 @@ use crate::Span;
 use crate::document::Problems;
 use crate::model::*;
 
-/// A list of steps, which may also stand under `steps`.
+/// A list of steps, or one step, which may be a group.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[schemars(untagged)]
 pub(super) enum SuiteSteps {
@@ -33,20 +33,20 @@ pub(super) struct SuiteStep {
     once: bool,
     every: Option<Located<Span>>,
     measured: Option<bool>,
-    http: Option<Located<Http>>,
+    http: Option<Box<Located<Http>>>,
     /// JavaScript.
     script: Option<Code>,
     set: Assignments,
     /// A group, run in order.
     #[serde(alias = "group")]
-    steps: SuiteSteps,
+    steps: Vec<Located<SuiteStep>>,
     /// A group, run at the same time.
-    parallel: SuiteSteps,
+    parallel: Vec<Located<SuiteStep>>,
     before: Many<Code>,
     after: Many<Code>,
     /// Each must hold, or the test ends: `status_code == 200`.
     assertions: Many<Check>,
-    poll: Option<Located<Poll>>,
+    poll: Option<Box<Located<Poll>>>,
     /// Variables that later tests of the same VU may use.
     share: Many<Text>,
     /// The pause after the step.
@@ -97,10 +97,13 @@ pub(super) struct Translator<'p, 't> {
 
 impl Translator<'_, '_> {
     pub fn steps(&mut self, written: SuiteSteps) -> Steps {
-        let written = match written {
+        self.list(match written {
             SuiteSteps::List(steps) => steps,
             SuiteSteps::Map(only) => vec![*only],
-        };
+        })
+    }
+
+    fn list(&mut self, written: Vec<Located<SuiteStep>>) -> Steps {
         written.into_iter().map(|step| step.map(|step| self.step(step))).collect()
     }
 
@@ -118,8 +121,8 @@ impl Translator<'_, '_> {
             request,
             script: step.script,
             set: step.set,
-            steps: self.steps(step.steps),
-            parallel: self.steps(step.parallel),
+            steps: self.list(step.steps),
+            parallel: self.list(step.parallel),
             before: step.before,
             after: step.after,
             extract: extract.unwrap_or_default(),
@@ -132,7 +135,7 @@ impl Translator<'_, '_> {
     }
 }
 
-fn request(http: Http, place: Place) -> (Located<Request>, Extractors) {
+fn request(http: Http, place: Place) -> (Box<Located<Request>>, Extractors) {
     let Http { url, method, headers, query, body, auth, timeout, follow_redirects, modifies_data, response } = http;
     let body = body.map(|body| {
         body.map(|body| match body {
@@ -152,5 +155,5 @@ fn request(http: Http, place: Place) -> (Located<Request>, Extractors) {
         modifies_data,
         max_redirects: None,
     };
-    (place.holding(request), response.variables)
+    (place.holding(request).into(), response.variables)
 }

@@ -74,3 +74,16 @@ fn the_list_of_errors_has_an_end() {
     let found = validate(&file(&full("", &"{request: {url: '/{{nobody}}'}}, ".repeat(600))));
     assert_eq!((found.len(), &*found[500].message), (501, "only the first 500 errors are listed"));
 }
+
+#[test]
+fn a_flood_of_tiny_steps_is_refused_while_it_is_read() {
+    let bundle = file(&full("", &"{},".repeat(1000))).with_limits(Limits { steps: 10, ..Limits::default() });
+    refused(&bundle, "more items than the limit of 400 (a test may have at most 10 steps");
+}
+
+#[test]
+fn the_deepest_groups_fit_a_thread_of_the_usual_size() {
+    let nested = |step: &str| format!("{}{step}{}", "{steps: [".repeat(29), "]}".repeat(29));
+    built(&file(&full("", &nested("{request: {url: /}}"))));
+    built(&file(&format!("tests: [{{steps: [{}]}}]", nested("{http: {url: 'http://shop.test'}}"))));
+}

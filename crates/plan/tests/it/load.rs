@@ -144,3 +144,11 @@ fn a_quick_look_is_an_ordinary_test() {
     assert_eq!(headers(&program, first_request(&program)), ["Content-Type: application/json"]);
     assert!(matches!(program.workloads[0].shape, Shape::Arrivals { max_vus: 3, .. }));
 }
+
+#[test]
+fn a_file_of_profiles_replaces_the_load_of_a_test_in_any_style() {
+    let bundle = scenarios("", &["executor: {duration: 9s}"]);
+    let profiles = b"profiles: {light: {phases: [{users: 2, duration: 1s}]}}";
+    assert_eq!(built(&bundle.clone().with_profiles("load.yaml", &profiles[..])).outline.load, "2 VUs for 1s");
+    refused(&bundle.with_profiles("load.yaml", &b""[..]), "`profiles` is required");
+}

@@ -83,3 +83,12 @@ fn a_run_may_bring_its_own_seed() {
     assert_eq!(built(&bundle).program.seed, Some(1));
     assert_eq!(built_with(&bundle, RunOptions { seed: Some(2), ..RunOptions::default() }).program.seed, Some(2));
 }
+
+#[test]
+fn a_template_in_a_plain_value_is_pointed_out() {
+    let compiled = built(&file(&full(
+        "variables: {base: 'http://shop.test', api: '{{base}}/v1', text: '{{other}}'}",
+        "{request: {url: /}}",
+    )));
+    assert_eq!(compiled.warnings.iter().map(|warning| &*warning.path).collect::<Vec<_>>(), ["variables.api"]);
+}
