@@ -1,9 +1,10 @@
-//! Opening a database, and the three places where the two dialects differ.
+//! Opening a database, and the few places where the two dialects differ.
 
 use crate::{Error, Result, Timestamp};
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use sqlx::{Any, AnyConnection, AnyPool, Connection, Executor, Transaction, any::AnyPoolOptions};
-use std::{fmt, path::PathBuf, time::Duration};
+use std::path::{self, PathBuf};
+use std::{fmt, fs::File, io, time::Duration};
 use url::Url;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -22,6 +23,14 @@ impl Location {
             }
             Self::Postgres(url) => url.to_string(),
         }
+    }
+
+    /// Lets one process at a time set up an SQLite file; with PostgreSQL, sqlx sees to that. The lock is on the folder,
+    /// because closing a second handle of the file itself would release SQLite's own locks.
+    async fn take_turn(&self) -> io::Result<Option<File>> {
+        let Self::Sqlite(path) = self else { return Ok(None) };
+        let folder = File::open(path::absolute(path)?.with_file_name("."))?;
+        tokio::task::spawn_blocking(move || folder.lock().map(|()| Some(folder))).await?
     }
 
     fn dialect(&self) -> &'static Dialect {
@@ -78,6 +87,7 @@ impl Store {
             |cause: &dyn fmt::Display| Error::Open { location: location.to_string(), cause: cause.to_string() };
         let (url, dialect) = (location.url(), location.dialect());
 
+        let _turn = location.take_turn().await.map_err(|error| failed(&error))?;
         // A pool would retry a refused connection, and then report only that it timed out.
         let mut first = tokio::time::timeout(CONNECT_TIMEOUT, AnyConnection::connect(&url))
             .await

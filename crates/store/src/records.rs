@@ -97,12 +97,13 @@ impl Reader {
     }
 
     pub async fn baselines(&mut self, test: &Name, paging: &Paging) -> Result<Page<BaselineSummary>> {
+        // As a join, SQLite would work out the grouping again for every record.
         let select = self.query_as(
-            "SELECT r.place AS name, b.runs, r.run_id AS last_run_id, r.finished_at AS last_run_at
-             FROM (SELECT COUNT(*) AS runs, MAX(revision) AS latest FROM records WHERE org_id = $1 AND test = $2
-                   GROUP BY history_key) AS b
-             JOIN records r ON r.org_id = $1 AND r.test = $2 AND r.revision = b.latest
-             WHERE r.run_id < $3 ORDER BY r.run_id DESC LIMIT $4",
+            "SELECT place AS name, run_id AS last_run_id, finished_at AS last_run_at,
+                 (SELECT COUNT(*) FROM records WHERE org_id = $1 AND test = $2 AND history_key = r.history_key) AS runs
+             FROM records r WHERE org_id = $1 AND test = $2 AND run_id < $3
+             AND revision IN (SELECT MAX(revision) FROM records WHERE org_id = $1 AND test = $2 GROUP BY history_key)
+             ORDER BY run_id DESC LIMIT $4",
         );
         let baselines = select.bind(test).bind(paging.before()).bind(paging.rows()).fetch_all(self.db()).await?;
         Ok(paging.page(baselines, |baseline: &BaselineSummary| baseline.last_run_id))
@@ -149,5 +150,32 @@ impl Writer {
             .query("UPDATE records SET pinned = 0 WHERE org_id = $1 AND test = $2 AND history_key = $3 AND pinned = 1");
         update.bind(test).bind(history_key).execute(self.db()).await?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Location, Paging, Store};
+    use std::time::Duration;
+
+    /// The deadline is far beyond one pass over the rows, and far short of one pass for each row.
+    #[tokio::test]
+    async fn baselines_are_listed_from_a_long_history() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::open(&Location::Sqlite(folder.path().join("long.db"))).await.unwrap();
+        let tenant = store.default_tenant().await.unwrap();
+        let fill = sqlx::raw_sql(
+            "WITH RECURSIVE numbers (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < 50000)
+             INSERT INTO runs (org_id, id, test, alert_key, status, revision, summary)
+             SELECT orgs.id, printf('run_%032d', n), 'shop', '', 'finished', n, '' FROM numbers, orgs;
+             INSERT INTO records (org_id, run_id, test, place, history_key, alert_key, revision, finished_at, anchor, record)
+             SELECT org_id, id, test, json_quote('main'), revision % 2, '', revision, 0, 1, '' FROM runs",
+        );
+        fill.execute(&store.pool).await.unwrap();
+
+        let (mut reader, test) = (tenant.read().await.unwrap(), "shop".parse().unwrap());
+        let listing = reader.baselines(&test, &Paging { cursor: None, limit: 50 });
+        let page = tokio::time::timeout(Duration::from_secs(20), listing).await.unwrap().unwrap();
+        assert_eq!(page.items.iter().map(|baseline| baseline.runs).collect::<Vec<_>>(), [25_000, 25_000]);
     }
 }

@@ -5,7 +5,11 @@ use loadline_testkit::free_port;
 use serde_json::json;
 use std::{fs, os::unix::fs::PermissionsExt, process::Command};
 
-on_both!(a_wrong_secret_key_stops_start_up_and_a_rotated_one_does_not, each_role_runs_in_its_own_process);
+on_both!(
+    a_wrong_secret_key_stops_start_up_and_a_rotated_one_does_not,
+    each_role_runs_in_its_own_process,
+    processes_may_start_together_on_a_new_database
+);
 
 #[track_caller]
 fn refusal(command: &mut Command) -> String {
@@ -93,4 +97,11 @@ fn each_role_runs_in_its_own_process(backend: Backend) {
         assert_eq!(editor.finished_run(run)["ending"], "completed");
     }
     assert_eq!(shop.total_requests(), 4 * samples::REQUESTS);
+}
+
+fn processes_may_start_together_on_a_new_database(backend: Backend) {
+    let service = Service::prepare(backend);
+    let roles = ["api", "scheduler", "scheduler", "worker", "worker", "worker"];
+    let _processes = super::harness::at_once(roles.len(), |index| service.spawn(&["--roles", roles[index]]));
+    assert_eq!(service.operator().list("/orgs").len(), 1);
 }
