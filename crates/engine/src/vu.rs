@@ -72,8 +72,9 @@ impl Vu {
     pub async fn run_alone(&self, scenario: &Scenario, phase: Phase) -> bool {
         let started = Instant::now();
         let mut walk = Walk::new(self, scenario, false, None);
-        if self.prepare(scenario) {
-            let _ = walk.scenario().await;
+        // A pause at the end of setup is there to let the target settle before the load.
+        if self.prepare(scenario) && walk.scenario().await.is_ok() && phase == Phase::Setup {
+            let _ = walk.settle().await;
         }
         if self.core.program().traced {
             self.finish_trace(phase, &walk, started);

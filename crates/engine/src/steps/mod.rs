@@ -177,7 +177,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes the pause that is owed. A stop ends the iteration here, rather than hurry its next request.
-    async fn settle(&mut self) -> Walked {
+    pub async fn settle(&mut self) -> Walked {
         if self.owed.is_zero() {
             return Ok(());
         }

@@ -132,6 +132,16 @@ fn setup_and_teardown_run_once_unmeasured_and_every_vu_gets_setups_values() {
 }
 
 #[test]
+fn a_pause_at_the_end_of_setup_holds_the_load_back() {
+    let stub = Stub::start(|_| ok(""));
+    Test::new(&stub.url, "iterations: 1", &get("/"))
+        .with("setup: [{request: {url: /}, thinkTime: 300ms}]")
+        .run()
+        .clean();
+    assert!(stub.seen()[1].at - stub.seen()[0].at >= Duration::from_millis(300));
+}
+
+#[test]
 fn a_failed_setup_says_which_step_failed_and_why() {
     let stub = Stub::start(|_| vec![answer(503, "", "closed")]);
     let ran =
