@@ -186,10 +186,12 @@ impl Assessor<'_> {
             (names::REQ_LATENCY, _) => outline.uses_arrival_rate,
 
             (metric, _) if metric.starts_with("req") && measure.kind.is_some() => {
-                // Steps may make checks and no request.
+                // Steps may make checks, or in a functional test run scripts, and send no request.
                 let series = &self.round.measurements.series;
                 let requests = series.counter(names::REQS) + series.counter(names::INTERRUPTED_REQS);
-                !outline.steps.is_empty() && (requests > 0.0 || series.rate(names::CHECKS).total == 0)
+                let did_other_work =
+                    series.rate(names::CHECKS).total > 0 || self.terms.is_functional() && outline.has_scripts;
+                !outline.steps.is_empty() && (requests > 0.0 || !did_other_work)
             }
             _ => measure.kind.is_some_and(|kind| measure.aggregate.suits(kind)),
         }

@@ -112,6 +112,9 @@ fn a_functional_run_ignores_load_criteria_and_fails_on_any_failure() {
         Verdict::Failed
     );
 
+    bench.outline.has_scripts = true;
+    assert_eq!(bench.judge(finished(round_of(&[], 0))).verdict, Verdict::Passed);
+
     let setup = IterationTrace {
         phase: Phase::Setup,
         scenario: "setup".into(),
