@@ -173,3 +173,10 @@ fn a_table_runs_every_row_whether_written_read_or_fetched() {
 fn a_table_with_no_rows_fails() {
     Bench::new(&[("t.yaml", &format!("tests: [{{table: [], steps: [{}]}}]", post("a")))]).fails("test t.yaml");
 }
+
+#[test]
+fn a_trace_shows_each_test_with_its_own_values_only() {
+    let tests = ["a", "b", "c"].map(|name| format!("{{steps: [{{set: {{{name}: 1}}}}, {}]}}", post(name))).join(", ");
+    let run = Bench::new(&[("t.yaml", &format!("tests: [{tests}]"))]).passes("test t.yaml");
+    assert_eq!(run["trace"]["iterations"][2]["variables"], serde_json::json!([["c", "1"]]));
+}

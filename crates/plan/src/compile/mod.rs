@@ -111,7 +111,7 @@ impl<'a, 't> Compiler<'a, 't> {
         let definition = self.definition;
         self.check_header()?;
         let metrics = self.metrics();
-        let mut sections = self.sections();
+        let sections = self.sections();
         let data = self.data_sources();
         let http = self.http_options();
         let initial = self.starting_values();
@@ -122,7 +122,7 @@ impl<'a, 't> Compiler<'a, 't> {
             return None;
         }
         outline.identity = self.identity(&sections, &chosen, &load, &data);
-        let mut scenarios: Vec<_> = sections.scenarios.drain(..).map(Some).collect();
+        let scenarios = self.take_chosen(sections.scenarios, &chosen);
         let program = Program {
             secrets: self.secrets(),
             names: std::mem::take(&mut self.scope.names),
@@ -130,7 +130,7 @@ impl<'a, 't> Compiler<'a, 't> {
             data,
             setup: sections.setup.map(|section| section.scenario),
             teardown: sections.teardown.map(|section| section.scenario),
-            scenarios: chosen.iter().filter_map(|&index| Some(scenarios[index].take()?.scenario)).collect(),
+            scenarios,
             workloads: load.workloads,
             metrics: metrics.into_iter().map(|(name, kind)| (Arc::from(name), kind)).collect(),
             warm_up: load.warm_up,

@@ -8,9 +8,9 @@ use loadline_expr::Slot;
 use super::Compiler;
 use super::scope::SectionUses;
 use super::steps::Surroundings;
-use crate::StepOutline;
 use crate::model::{self, Located, Steps, StopOn, ValueLifetime};
 use crate::program::Scenario;
+use crate::{Mode, StepOutline};
 
 /// A scenario, or the setup or the teardown, with what compiling it showed.
 pub(super) struct Section {
@@ -128,6 +128,20 @@ impl Compiler<'_, '_> {
             scenario.iteration_slots =
                 touched.filter(|slot| short_lived.contains(slot) && !uses.lasting.contains(slot)).collect();
         }
+    }
+
+    /// In a trace each scenario also clears what the one before it left, so that it shows only its own values.
+    pub(super) fn take_chosen(&self, sections: Vec<Section>, chosen: &[usize]) -> Vec<Scenario> {
+        let taken = sections.into_iter().enumerate().filter(|(index, _)| chosen.binary_search(index).is_ok());
+        let mut scenarios: Vec<_> = taken.map(|(_, section)| section.scenario).collect();
+        if self.run.mode == Mode::Functional {
+            let mut left = Vec::new();
+            for scenario in &mut scenarios {
+                let own = scenario.iteration_slots.clone();
+                scenario.iteration_slots.extend(std::mem::replace(&mut left, own));
+            }
+        }
+        scenarios
     }
 
     /// The positions of the scenarios that the run takes.
