@@ -45,7 +45,7 @@ pub(crate) enum Report {
 
 /// Ends, and stops sending, when the leader goes or the lease runs out.
 pub(crate) async fn serve(assignment: Assignment, orders: UnboundedReceiver<Order>, reports: UnboundedSender<Report>) {
-    let engine = tokio::task::spawn_blocking(|| prepare(assignment)).await;
+    let engine = tokio::spawn(loadline_runs::off_the_runtime(|| prepare(assignment))).await;
     let mut engine = engine.unwrap_or_else(|crash| Err(format!("the test could not be prepared: {crash}")));
     let mut leader = Leader { orders, lease: None };
     while let Some(order) = leader.next_order().await {

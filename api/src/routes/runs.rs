@@ -3,10 +3,10 @@ use crate::extract::{JSON_LIMIT_MIB, LargeBody, Paged, Query, Segment, check_siz
 use crate::problem::{Problem, Result};
 use crate::{PREFIX, Service};
 use actix_web::http::{StatusCode, header};
-use actix_web::web::{self, Data, Json};
+use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse, get, post};
 use loadline_plan::RunRequest;
-use loadline_runs::Start;
+use loadline_runs::{Start, off_the_runtime};
 use loadline_store::{Name, Page, Role, RunFilter, RunId, Tenant};
 use loadline_verdict::{Run, RunStatus};
 use serde::{Deserialize, de::IgnoredAny};
@@ -55,7 +55,7 @@ async fn start_run(
 ) -> Result<HttpResponse> {
     let wait = wait.0.duration()?;
     let body = body.read(&service.runs.limits()).await?;
-    let request = web::block(move || read_request(&body)).await.map_err(Problem::internal)??;
+    let request = off_the_runtime(move || read_request(&body)).await?;
     if request.definition.is_some() || request.accept {
         runner.require(Role::Editor)?;
     }

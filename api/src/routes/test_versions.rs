@@ -5,9 +5,10 @@ use crate::auth::{Editor, Viewer};
 use crate::extract::{LargeBody, Paged, Segment, check_size};
 use crate::problem::{Found, Problem, Result};
 use actix_web::http::{StatusCode, header};
-use actix_web::web::{self, Data, Json};
+use actix_web::web::{Data, Json};
 use actix_web::{HttpRequest, HttpResponse, get, put};
 use loadline_plan::{Diagnostic, Files, Limits, Upload};
+use loadline_runs::off_the_runtime;
 use loadline_store::{HashedBundle, Name, Page, Test, TestVersion};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -89,7 +90,7 @@ async fn save_test(
 ) -> Result<HttpResponse> {
     let limits = service.runs.limits();
     let body = body.read(&limits).await?;
-    let (bundle, warnings) = web::block(move || read_test(&body, limits)).await.map_err(Problem::internal)??;
+    let (bundle, warnings) = off_the_runtime(move || read_test(&body, limits)).await?;
     let mut writer = editor.write().await?;
     let before = writer.test(&name.0).await?;
     check_preconditions(&request, before.as_ref())?;

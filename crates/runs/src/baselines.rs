@@ -1,7 +1,6 @@
 //! Looking at a test's history, and keeping it in order.
 
-use crate::start::off_the_runtime;
-use crate::{Error, Result, Runs};
+use crate::{Error, Result, Runs, off_the_runtime};
 use loadline_plan::criteria::Criterion;
 use loadline_store::{Name, Paging, Reader, RunFilter, RunId, StoredRecord, Tenant};
 use loadline_verdict::{EarlierRun, History, Marks, Preview, PreviewRun, Run, RunStatus, Terms};

@@ -5,6 +5,7 @@
 
 mod alerts;
 mod baselines;
+mod blocking;
 mod claim;
 mod error;
 mod finish;
@@ -18,6 +19,7 @@ mod timetable;
 mod wait;
 
 pub use baselines::{Mark, Selection};
+pub use blocking::off_the_runtime;
 pub use claim::{Claim, Heartbeat};
 pub use error::{Error, Result};
 pub use schedules::NewSchedule;

@@ -1,6 +1,6 @@
 //! Starting a run, which pins its files, options and criteria.
 
-use crate::{Error, Result, Runs};
+use crate::{Error, Result, Runs, off_the_runtime};
 use loadline_plan::{Bundle, Limits, Outline, RunOptions, RunRequest, Upload};
 use loadline_store::{Fingerprint, HashedBundle, Name, NewRun, Pinned, Reader, RunId, Tenant, Writer};
 use loadline_verdict::{Choices, Defaults, EffectiveCriterion, Run, RunHeader, Terms, effective_criteria};
@@ -167,9 +167,4 @@ async fn saved_files(tenant: &Tenant, test: &Name) -> Result<(Files, Bundle)> {
 
 async fn defaults(reader: &mut Reader, outline: &Outline) -> Result<Defaults> {
     Ok(Defaults { all: reader.default_criteria(ALL_KINDS).await?, kind: reader.default_criteria(&outline.kind).await? })
-}
-
-/// For work that can take seconds, such as reading a large data file.
-pub(crate) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
 }

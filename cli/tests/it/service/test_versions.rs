@@ -95,3 +95,18 @@ fn a_limit_that_the_operator_raised_holds_on_the_worker_too() {
     editor.send("PUT", "tests/shop", padded).expect(201);
     assert_eq!(editor.run("shop", json!({}))["ending"], "completed");
 }
+
+#[test]
+fn the_deepest_test_that_an_operator_can_allow_runs() {
+    let (service, shop) = (Service::start_with(Backend::Sqlite, &["--max-nesting", "128"]), Shop::start());
+    let editor = service.user("editor");
+    let nested = |groups: usize| {
+        let mut test = samples::quick(&shop);
+        let steps = &mut test["scenarios"][0]["steps"];
+        (0..groups).for_each(|_| *steps = json!([{"steps": steps.take()}]));
+        test
+    };
+    assert!(editor.put("tests/deep", nested(64)).expect(422)["detail"].as_str().unwrap().contains("128"));
+    editor.save_test("deep", nested(60));
+    assert_eq!(editor.run("deep", json!({}))["metrics"]["reqs"]["count"], samples::REQUESTS);
+}
