@@ -68,8 +68,8 @@ impl Assessed {
         };
         // A request waits for the generator several times, so even a median holds more than the median lag.
         let lag = match self.probe.measure.aggregate {
-            Aggregate::Percentile(percent) => lag.percentile(percent.max(evidence::LAG_PERCENTILE)),
-            Aggregate::Avg => lag.percentile(evidence::LAG_PERCENTILE),
+            Aggregate::Percentile(percent) => evidence::lag_at(lag, percent.max(evidence::LAG_PERCENTILE)),
+            Aggregate::Avg => evidence::lag_at(lag, evidence::LAG_PERCENTILE),
             Aggregate::Max => lag.max(),
             _ => None,
         };
@@ -158,6 +158,9 @@ impl Assessor<'_> {
                 "this test does not produce it"
             }
             None if is_built_in_throughput && self.terms.outline.fixed_throughput => "the plan sets the throughput",
+            None if is_built_in_throughput && self.round.measurements.duration.as_secs() == 0 => {
+                "a run of under a second has no steady throughput"
+            }
             None if is_built_in_throughput
                 && evidence::busy_share(self.terms, &self.round.measurements) < LEAST_BUSY_SHARE =>
             {

@@ -9,6 +9,8 @@ const TOLERATED_SHARE: f64 = 0.01;
 /// Milliseconds of lag, and the share of the latency, over which the generator is the bottleneck.
 const TOLERATED_LAG: f64 = 10.0;
 const TOLERATED_LAG_SHARE: f64 = 0.25;
+/// This many late wake-ups are a hiccup of the machine. In a short run they would be its p(95).
+const HICCUPS: u64 = 3;
 
 /// Why not even a failure can be believed.
 pub(crate) fn spoilt(terms: &Terms, round: &Round) -> Option<String> {
@@ -24,7 +26,7 @@ pub(crate) fn spoilt(terms: &Terms, round: &Round) -> Option<String> {
             "the generator ran out of descriptors, ports or memory, and could not make {unsent} requests"
         ));
     }
-    let lag = lag(round).percentile(LAG_PERCENTILE).filter(|_| !terms.is_functional())?;
+    let lag = lag_at(&lag(round), LAG_PERCENTILE).filter(|_| !terms.is_functional())?;
     let latency = series.timing(names::REQ_DURATION).percentile(LAG_PERCENTILE)?;
     (lag > TOLERATED_LAG && lag > latency * TOLERATED_LAG_SHARE).then(|| {
         let [lag, latency] = [lag, latency].map(|value| Unit::Milliseconds.format(value));
@@ -34,6 +36,11 @@ pub(crate) fn spoilt(terms: &Terms, round: &Round) -> Option<String> {
 
 pub(crate) fn lag(round: &Round) -> Timing {
     round.measurements.series.timing(names::GENERATOR_LAG)
+}
+
+pub(crate) fn lag_at(lag: &Timing, percent: f64) -> Option<f64> {
+    let highest_rank = lag.count().checked_sub(HICCUPS).filter(|&rank| rank > 0)?;
+    lag.percentile(percent.min(100.0 * highest_rank as f64 / lag.count() as f64))
 }
 
 /// Why a round that failed nothing has not passed either.

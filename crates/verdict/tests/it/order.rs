@@ -58,6 +58,23 @@ fn lag_in_a_tenth_of_the_generators_wake_ups_can_explain_a_median() {
 }
 
 #[test]
+fn a_hiccup_in_a_short_run_is_no_bottleneck() {
+    let late = |times: usize, on_time: usize| {
+        let lag = timing([vec![15.0; times], vec![0.0; on_time]].concat());
+        under_50_ms().judge(with(steady(&[2.0]), SeriesKey::new(names::GENERATOR_LAG), lag)).verdict
+    };
+    assert_eq!([late(1, 0), late(3, 10), late(4, 10)], [Verdict::Passed, Verdict::Passed, Verdict::Inconclusive]);
+}
+
+#[test]
+fn a_run_of_under_a_second_is_not_judged_on_its_throughput() {
+    let mut brief = steady(&[20.0]);
+    brief.measurements.duration = std::time::Duration::from_millis(400);
+    let judgement = under_50_ms().judge(brief);
+    assert_eq!(named(&judgement, "reqs rate (regression)").outcome, loadline_verdict::Outcome::NotApplicable);
+}
+
+#[test]
 fn a_failure_outranks_missing_evidence() {
     let dropped = [(names::ITERATIONS, 50.0), (names::DROPPED_ITERATIONS, 50.0)];
     assert_eq!(under_50_ms().judge(counting(steady(&[90.0]), &dropped)).verdict, Verdict::Failed);
