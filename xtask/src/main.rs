@@ -33,7 +33,7 @@ fn main() -> ExitCode {
 
 /// Each test starts and stops its own servers, so they only have to be installed.
 fn test(args: &[OsString]) -> Result<()> {
-    install(&[Program::POSTGRES, Program::REDIS, Program::NGINX, Program::MAILPIT])?;
+    install(&[Program::POSTGRES, Program::REDIS, Program::NGINX, Program::AIOSMTPD])?;
     let status = cargo().args(["test", "--workspace", "--no-fail-fast", "--"]).args(args).status();
     ensure!(status.context("cannot run cargo")?.success(), "the tests failed");
     Ok(())

@@ -3,9 +3,9 @@
 //! It knows nothing of Loadline. Each server has its own folder and a free port, and stops when it
 //! is dropped or its process dies. One that cannot start panics with its log: no test is skipped.
 
+mod apt;
 mod certificates;
-#[cfg(feature = "mailpit")]
-mod mailpit;
+mod mail;
 mod nginx;
 mod port;
 mod postgres;
@@ -14,8 +14,7 @@ mod redis;
 mod server;
 
 pub use certificates::{Certificates, Identity};
-#[cfg(feature = "mailpit")]
-pub use mailpit::{Mail, Mailbox, Mailpit};
+pub use mail::{Mail, MailServer, Mailbox};
 pub use nginx::{Nginx, NginxOptions};
 pub use port::free_port;
 pub use postgres::Postgres;

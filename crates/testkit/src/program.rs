@@ -22,7 +22,7 @@ impl Program {
     pub const POSTGRES: Self = Self { name: "postgres", package: Package::Debian("postgresql") };
     pub const REDIS: Self = Self { name: "redis-server", package: Package::Debian("redis-server") };
     pub const NGINX: Self = Self { name: "nginx", package: Package::Debian("nginx") };
-    pub const MAILPIT: Self = Self { name: "mailpit", package: Package::CondaForge("mailpit") };
+    pub const AIOSMTPD: Self = Self { name: "aiosmtpd", package: Package::Debian("python3-aiosmtpd") };
     pub const WRK: Self = Self { name: "wrk", package: Package::Debian("wrk") };
     pub const K6: Self = Self { name: "k6", package: Package::CondaForge("k6") };
 
@@ -51,18 +51,20 @@ impl Program {
 
     fn install(self) -> Result<()> {
         match self.package {
-            Package::Debian(package) => {
-                ensure!(rustix::process::geteuid().is_root(), "only root can install it");
-                eprintln!("Installing {package} with apt");
-                run(Command::new("apt-get").args(["update", "-qq"]))?;
-                run(Command::new("apt-get")
-                    .args(["install", "-qq", "--yes", "--no-install-recommends", package])
-                    .env("DEBIAN_FRONTEND", "noninteractive"))
-            }
+            Package::Debian(package) => crate::apt::install(package),
             Package::CondaForge(package) => {
                 eprintln!("Installing {package} from conda-forge in {}", self.conda_prefix().display());
                 run(Command::new("micromamba")
-                    .args(["create", "--quiet", "--yes", "--channel", "conda-forge", package, "--prefix"])
+                    .args([
+                        "create",
+                        "--quiet",
+                        "--yes",
+                        "--override-channels",
+                        "--channel",
+                        "conda-forge",
+                        package,
+                        "--prefix",
+                    ])
                     .arg(self.conda_prefix()))
             }
         }
@@ -82,7 +84,7 @@ impl Program {
     }
 }
 
-fn run(command: &mut Command) -> Result<()> {
+pub(crate) fn run(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();
     let status = command.status().with_context(|| format!("cannot run {program}"))?;
     ensure!(status.success(), "{program} failed with {status}");

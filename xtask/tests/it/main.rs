@@ -34,7 +34,7 @@ const CONFINED: [(&str, &[&str]); 6] = [
     ("sqlx", &["store"]),
     ("deadpool-redis", &["queue"]),
     ("lettre", &["notify"]),
-    ("reqwest", &["notify", "client", "testkit"]),
+    ("reqwest", &["notify", "client"]),
     ("actix-web", &["api", "shop"]),
     ("tokio-cron-scheduler", &["scheduler"]),
 ];

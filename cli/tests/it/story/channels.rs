@@ -2,7 +2,7 @@ use super::scene::{Scene, text};
 use crate::service::harness::Process;
 use crate::service::{Backend, Service, User, eventually, on_both, samples};
 use loadline_shop::{Route, Shop};
-use loadline_testkit::{Certificates, Mailpit, Nginx, NginxOptions, free_port};
+use loadline_testkit::{Certificates, MailServer, Nginx, NginxOptions, free_port};
 use serde_json::{Value, json};
 
 on_both!(
@@ -42,8 +42,8 @@ fn channels_get_only_the_events_and_tags_that_they_asked_for(backend: Backend) {
 }
 
 fn markup_in_a_name_stays_text_in_slack_and_mail(backend: Backend) {
-    let mailpit = Mailpit::start();
-    let scene = Scene::with_flags(backend, &["--smtp-url", &mailpit.smtp_url(), "--mail-from", "load@example.com"]);
+    let smtp = MailServer::start();
+    let scene = Scene::with_flags(backend, &["--smtp-url", &smtp.smtp_url(), "--mail-from", "load@example.com"]);
     scene.add_channel(json!({"type": "email", "to": ["ana@example.com", "bo@example.com"]}));
     scene.add_channel(json!({"type": "slack", "url": scene.hook_url("slack")}));
     let name = r#"<!channel> *Größe* & "co""#;
@@ -54,8 +54,7 @@ fn markup_in_a_name_stays_text_in_slack_and_mail(backend: Backend) {
     assert!(text(&title["text"]).contains(r#"&lt;!channel&gt; *Größe* &amp; "co""#), "{title}");
     assert!(title["type"] == "plain_text" && !slack.body.contains("<!channel>"));
 
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let mail = eventually("the mail arrives", || runtime.block_on(mailpit.messages()).pop());
+    let mail = eventually("the mail arrives", || smtp.messages().pop());
     assert_eq!((mail.from.address.as_str(), mail.to.len()), ("load@example.com", 2));
     assert!(mail.subject.contains(name) && mail.html.is_empty(), "{mail:?}");
     assert!(mail.text.contains(name) && mail.text.contains(text(&alert["url"])), "{mail:?}");

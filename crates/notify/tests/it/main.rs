@@ -1,6 +1,6 @@
 use loadline_notify::{Guard, Mailer, send_to_slack, send_webhook, signature};
 use loadline_shop::Shop;
-use loadline_testkit::{Certificates, Mailpit, Nginx, NginxOptions, free_port};
+use loadline_testkit::{Certificates, MailServer, Nginx, NginxOptions, free_port};
 use loadline_verdict::{Announcement, EventType, Notification, Subject};
 use url::Url;
 
@@ -69,11 +69,11 @@ async fn markup_stays_text_in_slack_and_long_text_is_cut_to_its_limit() {
 
 #[tokio::test]
 async fn markup_and_line_breaks_stay_text_in_mail() {
-    let mailpit = Mailpit::start();
-    let mailer = Mailer::new(&mailpit.smtp_url(), "Loadline <load@example.com>").unwrap();
+    let server = MailServer::start();
+    let mailer = Mailer::new(&server.smtp_url(), "Loadline <load@example.com>").unwrap();
     let sent = mailer.send(&["ana@example.com".into()], "msg_1", &notice("<script>\r\n.\r\nQUIT")).await;
     assert_eq!(sent.unwrap(), 250);
-    let mail = mailpit.messages().await.remove(0);
+    let mail = server.messages().remove(0);
     assert_eq!(mail.subject, format!("[Loadline] Notice: {NAME_ON_ONE_LINE}"));
     assert_eq!((mail.to[0].address.as_str(), mail.to.len(), mail.bcc.len()), ("ana@example.com", 1, 0));
     assert!(mail.text.contains("<script> . QUIT") && mail.html.is_empty(), "{mail:?}");

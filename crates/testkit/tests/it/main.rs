@@ -1,6 +1,6 @@
 use std::net::TcpStream;
 
-use loadline_testkit::{Certificates, Mailpit, Nginx, NginxOptions, Postgres};
+use loadline_testkit::{Certificates, MailServer, Nginx, NginxOptions, Postgres};
 
 fn listens(port: u16) -> bool {
     TcpStream::connect(("127.0.0.1", port)).is_ok()
@@ -40,7 +40,7 @@ fn a_server_that_cannot_start_shows_its_log() {
     Nginx::start("no_such_directive on;");
 }
 
-#[tokio::test]
-async fn mailpit_starts_empty() {
-    assert_eq!(Mailpit::start().messages().await.len(), 0);
+#[test]
+fn the_mail_server_starts_empty() {
+    assert_eq!(MailServer::start().messages().len(), 0);
 }
