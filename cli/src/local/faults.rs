@@ -42,7 +42,8 @@ impl Faults {
         let snippet = diagnostic.render(bundle, console::colors_enabled_stderr());
         let lines = snippet.split_inclusive('\n').enumerate();
         // The second line holds the place.
-        let shown = lines.map(|(at, line)| if at == 1 { line.replacen(name, &printable(path), 1) } else { line.into() });
+        let shown =
+            lines.map(|(at, line)| if at == 1 { line.replacen(name, &printable(path), 1) } else { line.into() });
         self.keep(shown.collect::<String>() + "\n", diagnostic.in_file(path));
     }
 

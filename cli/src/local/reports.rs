@@ -33,7 +33,11 @@ impl Reports {
         let identity = |path: &PathBuf| fs::canonicalize(path).or_else(|_| std::path::absolute(path)).ok();
         let mut taken: Vec<_> = inputs.map(identity).collect();
         for (path, _) in &files {
-            ensure!(!taken.contains(&identity(path)), "a report would overwrite {}, which this run uses", path.display());
+            ensure!(
+                !taken.contains(&identity(path)),
+                "a report would overwrite {}, which this run uses",
+                path.display()
+            );
             probe(path).with_context(|| cannot_write(path))?;
             taken.push(identity(path));
         }

@@ -10,9 +10,9 @@ use loadline_verdict::{Defaults, EffectiveCriterion, Source, effective_criteria}
 use serde::Serialize;
 
 use super::args::{Selection, ValidateArgs};
+use super::consent;
 use super::faults::{Faults, refuse};
 use super::files::TestFiles;
-use super::consent;
 use crate::terminal;
 
 #[derive(Serialize)]
@@ -73,7 +73,10 @@ impl<'a> Description<'a> {
             ("steps", vec![self.steps.len().to_string()]),
             ("load", vec![self.load.to_owned()]),
             ("pacing", vec![self.pacing.to_owned()]),
-            ("modifies data", Vec::from_iter((!self.writing_steps.is_empty()).then(|| consent::first_few(self.writing_steps)))),
+            (
+                "modifies data",
+                Vec::from_iter((!self.writing_steps.is_empty()).then(|| consent::first_few(self.writing_steps))),
+            ),
             ("criteria", criteria.collect()),
         ];
         let mut text = format!("{} {} is valid\n\n", style("✓").green(), style(printable(self.name)).bold());

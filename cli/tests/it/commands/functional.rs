@@ -84,7 +84,10 @@ fn without_a_terminal_a_test_that_writes_needs_the_flag() {
     let shop = Shop::start();
     let desk = ordering(&shop);
     for command in ["run", "test", "try"] {
-        desk.run(&format!("{command} test.json --db runs.db")).exits(2).remarks("Place order").remarks("--confirm-writes");
+        desk.run(&format!("{command} test.json --db runs.db"))
+            .exits(2)
+            .remarks("Place order")
+            .remarks("--confirm-writes");
     }
     assert_eq!((shop.total_requests(), desk.listing().len()), (0, 1));
     desk.run("run test.json --confirm-writes").exits(0);
