@@ -6,6 +6,11 @@ CREATE TABLE data_key (
     sealed BYTEA NOT NULL
 );
 
+CREATE TABLE public_url (
+    id  BIGINT PRIMARY KEY CHECK (id = 1),
+    url TEXT NOT NULL
+);
+
 CREATE TABLE orgs (
     id            TEXT PRIMARY KEY,
     slug          TEXT NOT NULL UNIQUE,

@@ -3,6 +3,7 @@
 //! It holds no SQL and no rule about runs: it checks who is asking and what they sent, and calls `store` or `runs`.
 
 mod auth;
+mod docs;
 mod extract;
 mod openapi;
 mod probes;

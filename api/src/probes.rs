@@ -4,7 +4,7 @@ use crate::Service;
 use crate::problem::{Problem, Result};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::web::{self, Data};
-use actix_web::{HttpResponse, body::MessageBody, get, http::StatusCode, middleware::Next};
+use actix_web::{HttpResponse, body::MessageBody, get, route, http::StatusCode, middleware::Next};
 use loadline_store::Store;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -35,12 +35,12 @@ pub async fn count_answer(
     answer
 }
 
-#[get("/healthz")]
+#[route("/healthz", method = "GET", method = "HEAD")]
 async fn healthz() -> &'static str {
     "ok\n"
 }
 
-#[get("/readyz")]
+#[route("/readyz", method = "GET", method = "HEAD")]
 async fn readyz(probes: Data<Probes>, service: Data<Service>) -> Result<&'static str> {
     probes.store.now().await?;
     service.queue.ping().await.map_err(|error| {

@@ -10,7 +10,6 @@ use loadline_store::{SecretKey, Store, Vault};
 use std::{io, net::TcpListener};
 use tokio_util::sync::CancellationToken;
 use utoipa_actix_web::service_config::ServiceConfig;
-use utoipa_swagger_ui::{Config, SwaggerUi};
 
 /// What handlers share, as `Data<Service>`. It holds no [`Store`]: only a role's extractor leads to one.
 #[derive(Clone)]
@@ -29,7 +28,6 @@ pub fn serve(listener: TcpListener, store: Store, secret: &SecretKey, service: S
     let (service, document) = (Data::new(service), crate::document());
     let app = move || {
         let api = web::scope(PREFIX).wrap(from_fn(authenticate));
-        let docs = SwaggerUi::new("/docs/{_:.*}").url("/openapi.json", document.clone());
         App::new()
             .app_data(gate.clone())
             .app_data(service.clone())
@@ -38,9 +36,7 @@ pub fn serve(listener: TcpListener, store: Store, secret: &SecretKey, service: S
             .wrap(DefaultHeaders::new().add(("X-Content-Type-Options", "nosniff")))
             .service(api.configure(|config| routes::all(&mut ServiceConfig::new(config))))
             .configure(probes::routes)
-            .service(web::redirect("/", "docs/"))
-            .service(web::redirect("/docs", "docs/"))
-            .service(docs.config(Config::default().validator_url("none")))
+            .configure(|config| crate::docs::routes(config, document.clone()))
             .default_service(web::to(no_route))
     };
     Ok(HttpServer::new(app).listen(listener)?.shutdown_signal(shutdown).shutdown_timeout(5).run())

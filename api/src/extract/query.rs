@@ -41,7 +41,7 @@ impl Paged {
                     let wrong = || Problem::invalid("limit", format!("expected a number from 1 to {MAX_LIMIT}"));
                     paging.limit = limit.ok_or_else(wrong)?;
                 }
-                "cursor" if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') => {
+                "cursor" if value.is_empty() || is_id(&value) => {
                     paging.cursor = Some(value.into_owned()).filter(|cursor| !cursor.is_empty());
                 }
                 "cursor" => return Err(Problem::invalid("cursor", "expected the `next` of an earlier page")),
@@ -50,6 +50,14 @@ impl Paged {
         }
         Ok(Self(paging))
     }
+}
+
+fn is_id(text: &str) -> bool {
+    text.split_once('_').is_some_and(|(kind, number)| {
+        kind.bytes().all(|byte| byte.is_ascii_lowercase())
+            && number.len() == 32
+            && number.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
 }
 
 impl FromRequest for Paged {

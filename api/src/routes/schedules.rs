@@ -1,6 +1,6 @@
 use crate::Service;
 use crate::auth::{Editor, Viewer};
-use crate::extract::{Body, Paged, Segment, parse_json};
+use crate::extract::{Body, Paged, Segment, deserialize_rest};
 use crate::problem::{Found, Result};
 use actix_web::{HttpResponse, delete, get, http::StatusCode, put, web::Data, web::Json};
 use loadline_plan::RunRequest;
@@ -29,6 +29,14 @@ struct ScheduleBody {
     #[serde(flatten)]
     #[schema(value_type = ScheduledRun)]
     options: Map<String, Value>,
+}
+
+/// What an answer adds to a body. They are passed over, so that a schedule can be read, changed and sent back.
+const READ_ONLY: [&str; 7] = ["id", "name", "nextRunAt", "lastRunId", "skipped", "problem", "createdAt"];
+
+fn run_options(mut options: Map<String, Value>) -> Result<RunRequest> {
+    options.retain(|field, _| !READ_ONLY.contains(&field.as_str()));
+    deserialize_rest(Value::Object(options), "`test`, `cron`, `timezone`, `enabled`, ")
 }
 
 #[derive(Serialize, ToSchema)]
@@ -62,7 +70,7 @@ async fn put_schedule(
         cron,
         timezone: timezone.unwrap_or_else(|| "UTC".to_owned()),
         enabled: enabled.unwrap_or(true),
-        options: parse_json::<RunRequest>(Value::Object(options).to_string().as_bytes())?,
+        options: run_options(options)?,
     };
     let (schedule, is_new) = service.runs.put_schedule(&editor, name.0, schedule).await?;
     Ok(HttpResponse::build(if is_new { StatusCode::CREATED } else { StatusCode::OK })

@@ -8,7 +8,7 @@ const SECRETS: &str = "Secrets come from the environment only, and have 32 chara
   LOADLINE_PREVIOUS_SECRET_KEY  The old secret key, for one start after it is changed";
 
 #[derive(clap::Args)]
-#[command(after_help = SECRETS)]
+#[command(after_help = SECRETS, mut_args = ignore_empty_variable)]
 #[group(id = "serve")]
 pub struct Args {
     /// Where the API listens
@@ -83,6 +83,12 @@ impl Args {
 }
 
 /// A deployment's template often sets a variable to nothing.
+fn ignore_empty_variable(flag: clap::Arg) -> clap::Arg {
+    let is_empty = flag.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
+    if is_empty { flag.env(None) } else { flag }
+}
+
+/// The same for a flag's value, and without the line break of a value that was read from a file.
 pub fn given(value: &Option<String>) -> Option<&str> {
     value.as_deref().map(str::trim).filter(|text| !text.is_empty())
 }

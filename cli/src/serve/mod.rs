@@ -29,7 +29,7 @@ pub async fn run(args: Args) -> Result<()> {
     let (credentials, location) = (Credentials::from_environment()?, args.database()?);
     // The port comes first: a key that is shown once must not be made by a start that then fails.
     let listener = args.roles.contains(&Role::Api).then(|| TcpListener::bind(&args.listen)).transpose();
-    let listener = listener.with_context(|| format!("cannot listen on {} (see --listen)", args.listen))?;
+    let listener = listener.with_context(|| format!("cannot listen on {} (--listen takes HOST:PORT)", args.listen))?;
     let address = listener.as_ref().map(TcpListener::local_addr).transpose()?;
     let own_url = address.map(|address| format!("http://{address}"));
 
@@ -46,8 +46,10 @@ pub async fn run(args: Args) -> Result<()> {
     let (secret, vault) = credentials.unlock(&store, key_file.as_deref()).await?;
     let service_addresses = service_addresses(&args).await?;
     let public_url = args.public_url.as_ref().map(ToString::to_string).or(own_url.clone());
-    let public_url = public_url.unwrap_or_else(|| format!("http://{}", args.listen));
-    let runs = Runs::new(store.clone(), queue.clone(), Some(&public_url)).with_limits(args.limits.into());
+    if let Some(url) = public_url.as_ref().filter(|_| listener.is_some()) {
+        store.announce_public_url(url).await?;
+    }
+    let runs = Runs::new(store.clone(), queue.clone(), public_url.as_deref()).with_limits(args.limits.into());
 
     let shutdown = CancellationToken::new();
     stop_on_signal(shutdown.clone())?;

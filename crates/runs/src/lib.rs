@@ -38,10 +38,10 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// `public_url` is where people reach the service, for the links in runs and alerts. A local history has none.
+    /// `public_url` is where people reach the service, for the links in runs and alerts.
+    /// Without one they use what an API has announced in the database. A local history has neither.
     pub fn new(store: Store, queue: Queue, public_url: Option<&str>) -> Self {
-        let public_url = public_url.map(|url| url.trim_end_matches('/').to_owned());
-        Self { store, queue, public_url, limits: Limits::default() }
+        Self { store, queue, public_url: public_url.map(str::to_owned), limits: Limits::default() }
     }
 
     /// The limits that tests are read under. A run takes them along to its worker.

@@ -68,10 +68,7 @@ impl Runs {
             test: test.to_string(),
             version,
             schedule: start.schedule.as_ref().map(Name::to_string),
-            url: self
-                .public_url
-                .as_ref()
-                .map(|base| format!("{base}/api/v1/orgs/{}/runs/{id}", writer.tenant().slug())),
+            url: self.link(writer, id).await?,
             created_at: writer.now().0,
             ..RunHeader::default()
         };
@@ -79,6 +76,15 @@ impl Runs {
         let idempotency = start.idempotency_key.as_deref().map(|key| (key, Fingerprint::of(&test, &start.request)));
         writer.insert_run(NewRun { id, summary: &run, pinned: &pinned, idempotency }).await?;
         Ok(run)
+    }
+
+    async fn link(&self, reader: &mut Reader, id: RunId) -> Result<Option<String>> {
+        let base = match &self.public_url {
+            Some(own) => Some(own.clone()),
+            None => reader.announced_public_url().await?,
+        };
+        let org = reader.tenant().slug();
+        Ok(base.map(|base| format!("{}/api/v1/orgs/{org}/runs/{id}", base.trim_end_matches('/'))))
     }
 
     /// Whether a schedule could start this run now.

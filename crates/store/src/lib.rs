@@ -21,6 +21,7 @@ mod notices;
 mod orgs;
 mod outbox;
 mod page;
+mod public_url;
 mod records;
 mod reminders;
 mod runs;

@@ -43,6 +43,10 @@ fn probes_metrics_and_docs_need_no_key(backend: Backend) {
     let metrics = text("/metrics");
     assert!(metrics.contains("loadline_runs{status=\"queued\"} 1\n"), "{metrics}");
     assert!(metrics.contains("loadline_http_requests_total{status=\"401\"} 1\n"), "{metrics}");
-    assert!(text("/docs").contains("swagger-ui"));
+    for probe in ["healthz", "readyz"] {
+        assert_eq!(nobody.send("HEAD", &format!("{}/{probe}", service.url()), "").status, 200);
+    }
+    let page = text("/docs");
+    assert!(page.contains("swagger-ui") && page.contains(r#"<base href="docs/">"#), "{page}");
     assert!(text("/docs/swagger-initializer.js").contains("/openapi.json"));
 }

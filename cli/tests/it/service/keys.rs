@@ -54,7 +54,9 @@ fn lists_come_in_pages(backend: Backend) {
     assert_eq!(names, [["c", "b"], ["a", "owner"]]);
     assert_eq!(second["next"], json!(null));
     owner.get("keys?limit=0").expect_invalid("limit");
-    owner.get("keys?cursor=%00").expect_invalid("cursor");
+    for cursor in ["%00", "2", "null", "key_1"] {
+        owner.get(&format!("keys?cursor={cursor}")).expect_invalid("cursor");
+    }
 }
 
 #[test]

@@ -40,6 +40,14 @@ fn what_cannot_be_opened_is_named() {
 }
 
 #[test]
+fn an_empty_variable_counts_as_not_set() {
+    let service = Service::prepare(Backend::Sqlite);
+    let names = ["DATA_DIR", "DATABASE_URL", "ROLES", "LEASE", "PUBLIC_URL", "SLOTS", "REMIND_AFTER", "MAX_STEPS"];
+    let process = Process::spawn(service.command().envs(names.map(|name| (format!("LOADLINE_{name}"), "")))).ready();
+    assert!(process.output().contains("loadline-data/loadline.db"), "{}", process.output());
+}
+
+#[test]
 fn a_file_that_is_no_database_is_left_alone() {
     let service = Service::prepare(Backend::Sqlite);
     let file = service.data_dir().join("loadline.db");

@@ -10,6 +10,7 @@ on_both!(
     a_due_time_that_passed_while_the_service_was_down_fires_once,
     two_schedulers_fire_each_due_time_once,
     due_times_do_not_pile_up_behind_a_slow_run,
+    a_scheduler_of_its_own_links_to_the_api,
     a_schedule_that_cannot_start_says_so_once,
     a_schedule_that_cannot_start_can_still_be_switched_off,
 );
@@ -42,6 +43,7 @@ fn a_schedule_is_saved_shown_replaced_and_deleted(backend: Backend) {
     assert_eq!([&saved["timezone"], &saved["labels"]["team"]], ["Asia/Kolkata", "web"]);
     assert_eq!(time(&saved["nextRunAt"]).format("%m-%d %T").to_string(), "06-01 03:30:00");
     assert_eq!(scene.owner.put("schedules/nightly", body).expect(200), saved);
+    assert_eq!(scene.owner.put("schedules/nightly", saved.clone()).expect(200), saved);
     assert_eq!(scene.owner.list("schedules"), [saved]);
 
     scene.schedule(json!({"test": "shop", "cron": EVERY_SECOND, "labels": {"team": "checkout"}}));
@@ -65,6 +67,7 @@ fn a_bad_schedule_is_refused_and_the_saved_one_stays(backend: Backend) {
         ("test", json!("missing"), "test", "no such test"),
         ("test", json!("writing"), "confirmWrites", "data"),
         ("enviroment", json!("staging"), "enviroment", "unknown field"),
+        ("zone", json!("UTC"), "zone", "`timezone`"),
         ("environment", json!("staging"), "environment", "staging"),
         ("scale", json!("big"), "scale", "invalid type"),
     ] {
@@ -113,6 +116,15 @@ fn two_schedulers_fire_each_due_time_once(backend: Backend) {
     });
     assert_eq!(scene.runs().len(), SCHEDULES);
     assert!(schedules.iter().all(|schedule| schedule["skipped"] == 0), "{schedules:?}");
+}
+
+fn a_scheduler_of_its_own_links_to_the_api(backend: Backend) {
+    let scene = Scene::with_flags(backend, &["--roles", "api"]);
+    let _scheduler = scene.service.spawn(&["--roles", "scheduler", "--listen", "127.0.0.1:0"]);
+    scene.owner.save_test("shop", samples::quick(&scene.shop));
+    scene.schedule(json!({"test": "shop", "cron": EVERY_SECOND}));
+    let run = eventually("a run starts", || scene.runs().pop());
+    assert_eq!(run["url"], format!("{}/api/v1/orgs/default/runs/{}", scene.service.url(), text(&run["id"])));
 }
 
 fn due_times_do_not_pile_up_behind_a_slow_run(backend: Backend) {
