@@ -67,13 +67,18 @@ pub async fn run(args: Args) -> Result<()> {
             Ok(())
         });
     }
+    let (mut api, api_shutdown) = (None, CancellationToken::new());
     if let Some(listener) = listener {
         if let Some(key) = credentials.bootstrap(&store).await? {
             println!("The operator's API key, shown only this once:\n\n    {}\n", key.0);
         }
-        let service = loadline_api::Service { runs, queue, vault, shutdown: shutdown.clone() };
+        let service = loadline_api::Service { runs, queue, vault, shutdown: api_shutdown.clone() };
         let server = loadline_api::serve(listener, store.clone(), &secret, service)?;
-        roles.spawn(async { server.await.context("the API failed") });
+        let stops_the_others = shutdown.clone().drop_guard();
+        api = Some(tokio::spawn(async move {
+            let _until_it_ends = stops_the_others;
+            server.await.context("the API failed")
+        }));
     }
     let place = own_url.map(|url| format!(" at {url} (API reference: {url}/docs)")).unwrap_or_default();
     // Nobody may be reading, and that is no reason to stop.
@@ -84,6 +89,12 @@ pub async fn run(args: Args) -> Result<()> {
     while let Some(ended) = roles.join_next().await {
         shutdown.cancel();
         outcome = outcome.and(ended.context("a role panicked").flatten());
+    }
+    // The API goes last. Database connections that its threads opened are in the shared pool, and die with them.
+    shutdown.cancelled().await;
+    api_shutdown.cancel();
+    if let Some(api) = api {
+        outcome = outcome.and(api.await.context("the API panicked").flatten());
     }
     store.close().await;
     outcome

@@ -66,3 +66,19 @@ fn an_outage_of_the_database_or_redis_is_reported_and_ridden_out() {
     assert_eq!(editor.run("shop", json!({}))["ending"], "completed");
     assert_eq!(editor.list("runs").len(), 2);
 }
+
+#[test]
+fn a_terminated_service_answers_until_its_runs_are_stored() {
+    let (mut service, shop) = (Service::start(Backend::Postgres), Shop::start());
+    let editor = service.user("editor");
+    editor.save_test("long", samples::long(&shop));
+    samples::set_delay(&shop, 5000);
+    let run = editor.start_run("long", json!({}));
+    eventually("the run sends", || (shop.total_requests() > 0).then_some(()));
+
+    let process = service.process.as_mut().unwrap();
+    process.signal("TERM");
+    eventually("the shutdown begins", || process.output().contains("shutting down").then_some(()));
+    assert_eq!(editor.finished_run(&run)["verdict"], "inconclusive");
+    assert!(process.wait().success());
+}
