@@ -104,7 +104,7 @@ impl Draft {
                 self.broken = self.broken.take().or_else(|| self.breaking_points.observe(&interval));
                 if self.broken.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
-            let mut load = link.perform(Task::Load(setup.variables.clone()), control, watch).await?;
+            let mut load = link.perform(Task::Load(setup.handover.clone()), control, watch).await?;
             self.error = self.absorb(&mut load);
         }
         let ending = match (&self.error, &self.broken) {
@@ -116,7 +116,7 @@ impl Draft {
         if !control.aborted.is_cancelled() {
             // The load is measured by now, so a failed teardown shows among the errors and changes no ending.
             let mut teardown =
-                link.perform(Task::Teardown(setup.variables), control, |_| ControlFlow::Continue(())).await?;
+                link.perform(Task::Teardown(setup.handover), control, |_| ControlFlow::Continue(())).await?;
             self.absorb(&mut teardown);
         }
         Ok(ending)

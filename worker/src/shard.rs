@@ -4,7 +4,7 @@ use std::num::NonZero;
 use std::pin::pin;
 use std::time::Duration;
 
-use loadline_engine::{Engine, Guard, Outcome, Signals, Variables};
+use loadline_engine::{Engine, Guard, Handover, Outcome, Signals};
 use loadline_metrics::Interval;
 use loadline_plan::{Bundle, RunOptions};
 use serde::{Deserialize, Serialize};
@@ -33,8 +33,8 @@ pub(crate) enum Order {
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Task {
     Setup,
-    Load(Variables),
-    Teardown(Variables),
+    Load(Handover),
+    Teardown(Handover),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -86,10 +86,10 @@ async fn perform(
     match (engine, task) {
         (Err(error), _) => Outcome { error: Some(error.clone()), ..Outcome::default() },
         (Ok(engine), Task::Setup) => engine.setup(signals).await,
-        (Ok(engine), Task::Load(variables)) => {
-            engine.load(variables, signals, |interval| drop(reports.send(Report::Interval(interval)))).await
+        (Ok(engine), Task::Load(handover)) => {
+            engine.load(handover, signals, |interval| drop(reports.send(Report::Interval(interval)))).await
         }
-        (Ok(engine), Task::Teardown(variables)) => engine.teardown(variables, signals).await,
+        (Ok(engine), Task::Teardown(handover)) => engine.teardown(handover, signals).await,
     }
 }
 

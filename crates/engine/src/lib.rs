@@ -39,16 +39,20 @@ pub enum Error {
     Tls { what: &'static str, reason: String },
 }
 
-/// Every variable's value, by slot.
-pub type Variables = Vec<Option<Value>>;
+/// What setup hands on to the load and to teardown.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Handover {
+    /// By slot.
+    variables: Vec<Option<Value>>,
+    cookies: Vec<http::SetCookie>,
+}
 
 /// How setup, the load or teardown ended.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     /// Why it could not run to its end.
     pub error: Option<String>,
-    /// What setup hands on to the load and to teardown.
-    pub variables: Variables,
+    pub handover: Handover,
     /// What failed in setup or teardown. The load's errors are in its intervals.
     pub errors: ErrorGroups,
     /// Empty unless the program is traced.
@@ -80,24 +84,27 @@ impl Engine {
     }
 
     pub async fn setup(&mut self, signals: &Signals) -> Outcome {
-        let variables = self.shared.program.initial.clone();
-        self.next_load(variables, signals).run_alone(Phase::Setup).await
+        let handover = Handover { variables: self.shared.program.initial.clone(), cookies: Vec::new() };
+        self.next_load(handover, signals).run_alone(Phase::Setup).await
     }
 
     /// Calls `report` with each second's measurements, and with the rest when the load is over.
-    pub async fn load(&mut self, variables: Variables, signals: &Signals, report: impl FnMut(Interval)) -> Outcome {
-        self.next_load(variables, signals).run_workloads(report).await
+    pub async fn load(&mut self, mut handover: Handover, signals: &Signals, report: impl FnMut(Interval)) -> Outcome {
+        if !self.shared.program.http.shares_setup_cookies {
+            handover.cookies.clear();
+        }
+        self.next_load(handover, signals).run_workloads(report).await
     }
 
     /// A stop does not cut it short; only an abort does.
-    pub async fn teardown(&mut self, variables: Variables, signals: &Signals) -> Outcome {
+    pub async fn teardown(&mut self, handover: Handover, signals: &Signals) -> Outcome {
         let signals = Signals { abort: signals.abort.clone(), ..Signals::default() };
-        self.next_load(variables, &signals).run_alone(Phase::Teardown).await
+        self.next_load(handover, &signals).run_alone(Phase::Teardown).await
     }
 
-    fn next_load(&mut self, variables: Variables, signals: &Signals) -> Arc<Load> {
+    fn next_load(&mut self, handover: Handover, signals: &Signals) -> Arc<Load> {
         // Another round must not repeat this one's ids, yet one seed must give the same run.
         self.seed = self.seed.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        Arc::new(Load::new(self.shared.clone(), variables, signals.clone(), self.seed, self.threads))
+        Arc::new(Load::new(self.shared.clone(), handover, signals.clone(), self.seed, self.threads))
     }
 }

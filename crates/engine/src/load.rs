@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::executors::{self, Population};
 use crate::vu::Vu;
-use crate::{Outcome, Shared, Variables, thread};
+use crate::{Handover, Outcome, Shared, http, thread};
 
 #[derive(Debug, Clone, Default)]
 pub struct Signals {
@@ -24,6 +24,7 @@ pub struct Signals {
 pub(crate) struct Load {
     pub shared: Arc<Shared>,
     pub variables: Arc<[Option<Value>]>,
+    pub cookies: Vec<http::SetCookie>,
     pub signals: Signals,
     /// Cancelled when no more iterations may start: on a stop, or when the load cannot go on.
     pub closed: CancellationToken,
@@ -36,14 +37,15 @@ pub(crate) struct Load {
 }
 
 impl Load {
-    pub fn new(shared: Arc<Shared>, variables: Variables, signals: Signals, seed: u64, cores: NonZero<usize>) -> Self {
+    pub fn new(shared: Arc<Shared>, handover: Handover, signals: Signals, seed: u64, cores: NonZero<usize>) -> Self {
         let workloads = &shared.program.workloads;
         let vus: u64 = workloads.iter().map(|workload| workload.shape.max_vus()).sum();
         // A trace is read in the order in which it ran.
         let threads = if shared.program.traced { 1 } else { cores.get().min(vus.max(1) as usize) };
         Self {
             populations: Population::of_each(workloads, threads),
-            variables: variables.into(),
+            variables: handover.variables.into(),
+            cookies: handover.cookies,
             closed: signals.stop.child_token(),
             start: Instant::now(),
             error: OnceLock::new(),
@@ -85,6 +87,7 @@ impl Load {
         let thread = thread::spawn(&self, async move |core| {
             let program = core.program();
             let vu = Vu::new(core.clone(), 0);
+            vu.http.keep_cookies_for_handover();
             let mut error = None;
             if let Some(scenario) = if phase == Phase::Setup { &program.setup } else { &program.teardown } {
                 let failed = core.load.signals.abort.run_until_cancelled(vu.run_alone(scenario, phase)).await;
@@ -94,8 +97,8 @@ impl Load {
             if let (Some(error), Some(first)) = (&mut error, errors.most_frequent_first().first()) {
                 *error += &format!(" at the step {}: {}: {}", first.step, first.cause, first.sample);
             }
-            let variables = vu.vars.borrow().snapshot();
-            Outcome { error, variables, errors, traces: core.traces.take() }
+            let handover = Handover { variables: vu.vars.borrow().snapshot(), cookies: vu.http.cookies_for_handover() };
+            Outcome { error, handover, errors, traces: core.traces.take() }
         });
         let outcome = thread.await.unwrap_or_default();
         Outcome { error: self.error.get().cloned().or(outcome.error), ..outcome }

@@ -62,7 +62,8 @@ fn run<T>(load: Arc<Load>, work: impl AsyncFnOnce(Rc<Core>) -> T) -> Result<T, S
     let program = &load.shared.program;
     let core = Core {
         closed: load.closed.child_token(),
-        http: http::Client::new(load.shared.clone()).map_err(|failure| format!("bad proxy: {}", failure.detail))?,
+        http: http::Client::new(load.shared.clone(), &load.cookies)
+            .map_err(|failure| format!("bad proxy: {}", failure.detail))?,
         meter: RefCell::new(Meter::new(program, load.start)),
         interpreter: Interpreter::new(
             program.names.clone(),

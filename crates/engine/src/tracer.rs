@@ -24,14 +24,17 @@ pub(crate) fn message(line: String, headers: Vec<(String, String)>, body: &[u8],
 pub(crate) struct Tracer {
     steps: Vec<StepTrace>,
     mask: Mask,
+    is_detailed: bool,
 }
 
 impl Tracer {
     pub fn add(&mut self, mut step: StepTrace, steps_in_run: usize, program: &Program, vars: &Vars) {
         self.mask.learn_variables(program, vars);
+        let is_detailed = steps_in_run <= DETAILED_STEPS || step.failed;
+        self.is_detailed |= is_detailed;
         for message in [&mut step.request, &mut step.response].into_iter().flatten() {
             self.mask.hide_credentials(message);
-            if steps_in_run > DETAILED_STEPS && !step.failed {
+            if !is_detailed {
                 *message = self::message(std::mem::take(&mut message.line), Vec::new(), &[], message.body_bytes);
             }
         }

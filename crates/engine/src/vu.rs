@@ -33,7 +33,7 @@ impl Vu {
         let identity = Identity { vu: number, shard: 0, shards: 1, seed: core.load.seed };
         Self {
             vars: RefCell::new(Vars::new(core.load.variables.clone(), identity, SystemTime::now)),
-            http: http::Session::default(),
+            http: http::Session::new(&core.http),
             has_hung: Cell::default(),
             iterations: Cell::default(),
             succeeded: RefCell::default(),
@@ -53,7 +53,7 @@ impl Vu {
         let unfinished = Unfinished { core: &self.core, scenario, started };
         let mut walk = Walk::new(self, scenario, true, lateness);
         let result = walk.scenario().await;
-        self.http.end_iteration(&self.core.program().http);
+        self.http.end_iteration(&self.core.http);
         if result != Err(Halt::Stopped) {
             std::mem::forget(unfinished);
             let duration = started.elapsed().saturating_sub(walk.paused);

@@ -21,6 +21,8 @@ use loadline_metrics::MessageTrace;
 use loadline_plan::program::{HttpOptions, HttpVersion};
 use tokio::time::Sleep;
 
+use self::cookies::Jar;
+pub(crate) use self::cookies::SetCookie;
 use self::message::Response;
 pub(crate) use self::message::{MAX_BODY, Request, SAMPLE_BODY};
 pub(crate) use self::oauth::Tokens;
@@ -38,6 +40,7 @@ const MAX_SPARE_BYTES: usize = 1 << 20;
 pub(crate) struct Client {
     shared: Arc<Shared>,
     proxy: Option<Origin>,
+    starting_jar: Jar,
     origins: RefCell<Origins>,
     /// Only a VU with a request under way holds buffers, so idle VUs are small.
     #[expect(clippy::vec_box, reason = "an exchange moves in and out for every request")]
@@ -45,9 +48,15 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub fn new(shared: Arc<Shared>) -> Result<Self, Failure> {
+    pub fn new(shared: Arc<Shared>, cookies: &[SetCookie]) -> Result<Self, Failure> {
         let proxy = shared.program.http.proxy.as_ref().map(Origin::of).transpose()?;
-        Ok(Self { shared, proxy, origins: RefCell::default(), spare: RefCell::default() })
+        Ok(Self {
+            shared,
+            proxy,
+            starting_jar: Jar::holding(cookies),
+            origins: RefCell::default(),
+            spare: RefCell::default(),
+        })
     }
 
     /// A blank exchange. Hand it to [`Self::recycle`] when it has been read.

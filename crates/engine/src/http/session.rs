@@ -4,10 +4,10 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use loadline_plan::program::{Cookies, HttpOptions, Reuse};
+use loadline_plan::program::{Cookies, Reuse};
 
 use super::connection::{Connection, Pool};
-use super::cookies::Jar;
+use super::cookies::{Jar, SetCookie};
 use super::headers::Headers;
 use super::message::{Request, Response};
 use super::origin::{self, Origin};
@@ -26,7 +26,6 @@ pub(crate) struct Limits {
     pub body: usize,
 }
 
-#[derive(Default)]
 pub(crate) struct Session {
     pool: RefCell<Pool>,
     jar: RefCell<Jar>,
@@ -34,6 +33,18 @@ pub(crate) struct Session {
 }
 
 impl Session {
+    pub fn new(client: &Client) -> Self {
+        Self { pool: RefCell::default(), jar: client.starting_jar.clone().into(), traffic: Rc::default() }
+    }
+
+    pub fn keep_cookies_for_handover(&self) {
+        self.jar.borrow_mut().received = Some(Vec::new());
+    }
+
+    pub fn cookies_for_handover(&self) -> Vec<SetCookie> {
+        self.jar.borrow_mut().received.take().unwrap_or_default()
+    }
+
     /// Sends the exchange's request, and leaves the response or the failure in it.
     pub async fn send(&self, client: &Client, exchange: &mut HttpExchange, limits: Limits) {
         let HttpExchange { transfer, timer, .. } = exchange;
@@ -51,12 +62,13 @@ impl Session {
         exchange.traffic = self.traffic.take();
     }
 
-    pub fn end_iteration(&self, options: &HttpOptions) {
+    pub fn end_iteration(&self, client: &Client) {
+        let options = client.options();
         if options.reuse != Reuse::Always {
             self.disconnect();
         }
         if options.cookies == Cookies::PerIteration {
-            self.jar.take();
+            self.jar.replace(client.starting_jar.clone());
         }
     }
 

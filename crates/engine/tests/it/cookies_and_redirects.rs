@@ -92,3 +92,19 @@ fn a_loop_of_redirects_fails_and_an_unfollowed_one_is_the_answer() {
         (vec!["too many redirects".into()], Some(302), 5)
     );
 }
+
+#[test]
+fn the_cookies_of_setup_reach_teardown_and_only_if_asked_the_vus() {
+    for (shares, in_load) in [(false, ""), (true, "admin=1")] {
+        let stub = Stub::start(|seen| vec![answer(200, &format!("Set-Cookie: admin={}\r\n", seen.number + 1), "")]);
+        Test::new(&stub.url, "iterations: 2", &get("/load"))
+            .with(&format!("options: {{cookies: iteration, shareSetupCookies: {shares}}}"))
+            .with("setup: [{request: {url: /setup}}]\nteardown: [{request: {url: /teardown}}]")
+            .run()
+            .clean();
+        assert_eq!(
+            stub.seen().iter().map(|seen| seen.header("cookie")).collect::<Vec<_>>(),
+            ["", in_load, in_load, "admin=1"]
+        );
+    }
+}

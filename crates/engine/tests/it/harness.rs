@@ -85,8 +85,8 @@ impl Test {
                 watch(&interval);
                 collector.add(&interval);
             };
-            let load = engine.load(setup.variables.clone(), &self.signals, report).await;
-            let teardown = engine.teardown(setup.variables.clone(), &self.signals).await;
+            let load = engine.load(setup.handover.clone(), &self.signals, report).await;
+            let teardown = engine.teardown(setup.handover.clone(), &self.signals).await;
             vec![setup, load, teardown]
         });
         let error = outcomes.iter().find_map(|outcome| outcome.error.clone());

@@ -31,6 +31,7 @@ impl Compiler<'_, '_> {
                 Lifetime::Iteration => Cookies::PerIteration,
                 Lifetime::Off => Cookies::Off,
             },
+            shares_setup_cookies: options.share_setup_cookies.unwrap_or_default(),
             discard_bodies: options.discard_response_bodies,
             tls: self.tls(),
             proxy: options.proxy.as_ref().and_then(|proxy| self.proxy(proxy)),

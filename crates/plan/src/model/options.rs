@@ -25,6 +25,8 @@ mappings! {
         pub connection_reuse: Option<Lifetime>,
         /// How long a VU keeps cookies.
         pub cookies: Option<Lifetime>,
+        /// Every VU starts with the cookies that setup was given.
+        pub share_setup_cookies: Option<bool>,
         /// Steps that read a body still get it.
         #[serde(alias = "discardBodies")]
         pub discard_response_bodies: bool,

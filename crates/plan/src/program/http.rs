@@ -78,6 +78,8 @@ pub struct HttpOptions {
     pub version: HttpVersion,
     pub reuse: Reuse,
     pub cookies: Cookies,
+    /// VUs start with the cookies that setup was given. Teardown always does.
+    pub shares_setup_cookies: bool,
     /// Traces and error samples go without bodies too. Steps that read a body still get it.
     pub discard_bodies: bool,
     pub tls: TlsOptions,

@@ -139,6 +139,7 @@ pub(super) fn read_suite(files: &Files, limits: &Limits, problems: &mut Problems
     let options = options.unwrap_or_default().value;
     definition.options = Options {
         cookies: options.cookies.or(Some(Lifetime::Iteration)),
+        share_setup_cookies: options.share_setup_cookies.or(Some(true)),
         end_iteration_on: options.end_iteration_on.or(Some(StopOn::FailedCheck)),
         extracted_values: options.extracted_values.or(Some(ValueLifetime::Iteration)),
         mix: options.mix.or(Some(Mix::InTurn)),
