@@ -5,7 +5,7 @@ use loadline_queue::Event;
 use loadline_store::{AlertId, RunState, Tenant, Timestamp, Writer};
 use loadline_verdict::{
     Alert, AlertEvent, AlertUpdate, Announcement, EarlierRun, FinishedRun, Judgement, Marks, Notice, NoticeKind,
-    RunHeader, Terms, follow_alert,
+    RunHeader, Standing, Terms, follow_alert,
 };
 
 impl Runs {
@@ -24,6 +24,10 @@ impl Runs {
                 writer
                     .set_marks(run, Marks { accepted: true, excluded: false, pinned: false, ..earlier.marks })
                     .await?;
+            } else if earlier.record.standing == Standing::Incomplete && alert.is_on_baseline_break() {
+                // No run can complete against the old level, so the next one starts the baseline.
+                writer.clear_pin(&test, &history_key).await?;
+                writer.set_marks(run, Marks { reset: true, ..earlier.marks }).await?;
             }
         }
         self.commit_alert(writer, alert, event).await

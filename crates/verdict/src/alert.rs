@@ -163,6 +163,11 @@ impl Alert {
         })
     }
 
+    /// A change from the baseline stopped its runs, so none of them shows the whole of the new level.
+    pub fn is_on_baseline_break(&self) -> bool {
+        self.criteria.iter().any(|result| result.failed() && result.break_on_fail && result.kind.uses_baseline())
+    }
+
     fn open(id: String, cause: AlertCause, run: &FinishedRun) -> Self {
         let mut alert = Self {
             id,
@@ -194,7 +199,10 @@ impl Alert {
         if cause == AlertCause::Failed {
             run.id.clone_into(&mut self.last_run_id);
             let told: HashMap<_, _> = self.criteria.iter().map(|told| (told.name(), told)).collect();
-            let has_news = failures(run).any(|result| is_news(result, told.get(&result.name()).copied()));
+            let is_change = |result: &CriterionResult| result.baseline.is_some();
+            let is_first_change = failures(run).any(is_change) && !self.criteria.iter().any(is_change);
+            let has_news =
+                is_first_change || failures(run).any(|result| is_news(result, told.get(&result.name()).copied()));
             if self.cause == AlertCause::Inconclusive || has_news {
                 self.tell_of(cause, run);
                 return Some(AlertEvent::Worsened);

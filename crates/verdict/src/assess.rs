@@ -157,6 +157,13 @@ impl Assessor<'_> {
             None if !has_value && probe.source != Source::Test && !self.can_produce(&probe.measure) => {
                 "this test does not produce it"
             }
+            None if !has_value
+                && probe.is_spread
+                && probe.measure.metric == names::CHECKS
+                && self.has_checks_only_elsewhere(probe) =>
+            {
+                "this step has no such check"
+            }
             None if is_built_in_throughput && self.terms.outline.fixed_throughput => "the plan sets the throughput",
             None if is_built_in_throughput && self.round.measurements.duration.as_secs() == 0 => {
                 "a run of under a second has no steady throughput"
@@ -169,6 +176,10 @@ impl Assessor<'_> {
             None => return None,
         };
         Some((Outcome::NotApplicable, reason.into()))
+    }
+
+    fn has_checks_only_elsewhere(&self, probe: &Probe) -> bool {
+        !self.can_produce(&probe.measure) && self.can_produce(&Measure { scope: Scope::Run, ..probe.measure.clone() })
     }
 
     fn can_produce(&self, measure: &Measure) -> bool {

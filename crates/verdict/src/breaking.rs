@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use loadline_metrics::{Gauge, Interval, Samples, SeriesKey, SeriesSet, names};
-use loadline_plan::criteria::{Aggregate, CriterionType};
+use loadline_plan::criteria::{Aggregate, CriterionType, Operator};
 
 use crate::measure::{Lookup, Measure, Scope, Tally};
 use crate::probe::Probe;
@@ -47,12 +47,7 @@ struct Window {
 impl BreakingPoints {
     pub fn new(terms: &Terms, history: &History) -> Self {
         let probes = terms.probes();
-        let watched = || {
-            probes
-                .iter()
-                .enumerate()
-                .filter(|(_, probe)| probe.criterion.is_breaking_point() && probe.obstacle.is_none())
-        };
+        let watched = || probes.iter().enumerate().filter(|(_, probe)| can_break(terms, probe));
         let watches = watched().map(|(index, probe)| {
             let window = probe.criterion.window();
             let settled =
@@ -116,6 +111,22 @@ impl BreakingPoints {
     pub fn readings(&self) -> Vec<Reading> {
         self.watches.iter().filter_map(|watch| watch.reading).collect()
     }
+}
+
+/// A breaking point that cannot break the run is still judged at its end.
+fn can_break(terms: &Terms, probe: &Probe) -> bool {
+    let criterion = &probe.criterion;
+    let uses_baseline = criterion.kind.uses_baseline();
+    // A count that is still short may yet be reached, unless `after` says by when it is due.
+    let wants_more = probe.lower_is_worse()
+        || probe.bound.is_some_and(|bound| bound.operator == Operator::Equal && bound.limit > 0.0);
+    let may_be_reached = probe.measure.aggregate == Aggregate::Count
+        && wants_more
+        && !criterion.kind.uses_window()
+        && (uses_baseline || criterion.after.is_none());
+    // Only a whole run can become the baseline.
+    let is_to_be_accepted = uses_baseline && terms.accept;
+    criterion.is_breaking_point() && probe.obstacle.is_none() && !may_be_reached && !is_to_be_accepted
 }
 
 impl Watch {

@@ -85,16 +85,19 @@ fn built_in(outline: &Outline) -> Vec<EffectiveCriterion> {
     // A test that says what failure it tolerates in some steps is still held to the default in the others.
     let own = || outline.criteria.iter().filter(|criterion| !criterion.disabled);
     let tolerant =
-        own().filter(|criterion| [names::REQ_FAILED, names::ITERATION_FAILED].contains(&criterion.metric_name()));
-    let tolerated: Vec<_> = tolerant.map(|criterion| criterion.filter.clone()).collect();
+        || own().filter(|criterion| [names::REQ_FAILED, names::ITERATION_FAILED].contains(&criterion.metric_name()));
+    let tolerated: Vec<_> = tolerant().map(|criterion| criterion.filter.clone()).collect();
     let covers_all = tolerated.iter().any(Filter::is_empty)
         || !tolerated.is_empty() && outline.steps.iter().all(|step| tolerated.iter().any(|filter| filter.admits(step)));
     let health = [(names::REQ_FAILED, "rate<0.01"), (names::CHECKS, "rate>0.99")].into_iter().filter(|_| !covers_all);
     let health = health.map(|(metric, expr)| effective(Criterion::new(metric, expr), tolerated.clone()));
+    // A limit on a change holds for a target that is down from the start, whose run would become the baseline.
+    let limits_only_change = covers_all && tolerant().all(|criterion| criterion.kind.judges_change());
+    let alive = limits_only_change.then(|| Criterion::new(names::REQ_FAILED, "rate<1"));
     // A script that throws fails no request and no check, only its iteration.
     let judges_scripts = own().any(|criterion| criterion.metric_name() == names::ITERATION_FAILED);
     let scripts = (outline.has_scripts && !judges_scripts).then(|| Criterion::new(names::SCRIPT_ERRORS, "count<1"));
-    let health = health.chain(scripts.map(|criterion| effective(criterion, vec![])));
+    let health = health.chain(alive.into_iter().chain(scripts).map(|criterion| effective(criterion, vec![])));
 
     let regressions = [
         Criterion::new(names::REQ_DURATION, "p(95)"),

@@ -97,8 +97,10 @@ impl<'a> Lookup<'a> {
         let mut series = self.series(&measure.metric, &measure.scope);
         series.retain(|(key, _)| measure.admits(key.label.as_deref().unwrap_or_default()));
         let whole = if measure.metric == names::STATUS { names::STATUS } else { names::REQS };
+        // Some of the requests are a share of all of them, not of themselves.
+        let scope = if measure.metric == names::REQS { &Scope::Run } else { &measure.scope };
         let whole = match measure.aggregate {
-            Aggregate::Share => sum(self.merged(whole, &measure.scope).as_ref()),
+            Aggregate::Share => sum(self.merged(whole, scope).as_ref()),
             _ => 0.0,
         };
         Tally { samples: merge(series), whole, duration: self.duration }

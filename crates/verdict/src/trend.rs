@@ -9,6 +9,7 @@ use utoipa::ToSchema;
 
 use crate::assess::Assessed;
 use crate::baseline::{BASELINE_RUNS, present_level};
+use crate::explanation::leading;
 use crate::measure::{Measure, Tally};
 use crate::probe::Probe;
 use crate::record::headline_measures;
@@ -117,7 +118,11 @@ pub(crate) fn of_run(history: &History, assessed: &[Assessed]) -> Vec<Trend> {
         one.result.kind.uses_baseline() && one.result.value.is_some() && one.result.outcome != Outcome::NotApplicable
     };
     let mut chosen: Vec<_> = assessed.iter().filter(compared).collect();
-    chosen.sort_by_key(|one| (!one.result.failed(), one.probe.is_spread));
+    // The reports list the runs and weights of the first, which must be the one that the explanation speaks of.
+    let failed: Vec<_> = chosen.iter().copied().filter(|one| one.result.failed()).collect();
+    let lead = leading(&failed);
+    let is_leading = |one: &Assessed| lead.is_some_and(|lead| std::ptr::eq(lead, one));
+    chosen.sort_by_key(|&one| (!is_leading(one), !one.result.failed(), one.probe.is_spread));
     let trends = chosen.into_iter().map(|Assessed { probe, result, .. }| Trend {
         unit: result.unit,
         value: result.value,

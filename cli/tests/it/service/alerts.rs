@@ -2,7 +2,11 @@ use super::{Backend, Service, on_both, samples};
 use loadline_shop::Shop;
 use serde_json::{Value, json};
 
-on_both!(a_slowdown_is_one_alert_until_it_is_accepted, an_outage_opens_an_alert_that_recovers);
+on_both!(
+    a_slowdown_is_one_alert_until_it_is_accepted,
+    an_outage_opens_an_alert_that_recovers,
+    a_slowdown_that_breaks_its_runs_can_be_accepted
+);
 
 fn at(alert: &Value, action: &str) -> String {
     format!("alerts/{}{action}", alert["id"].as_str().unwrap())
@@ -48,4 +52,22 @@ fn an_outage_opens_an_alert_that_recovers(backend: Backend) {
     assert_eq!(samples::compared_with(&editor.run("shop", json!({}))), [(good["id"].clone(), 1.0)]);
     let [alert] = editor.list("alerts").try_into().unwrap();
     assert_eq!(alert["state"], "recovered");
+}
+
+fn a_slowdown_that_breaks_its_runs_can_be_accepted(backend: Backend) {
+    let (service, shop) = (Service::start(backend), Shop::start());
+    let editor = service.user("editor");
+    let mut test = samples::compared(&shop);
+    test["criteria"][0]["breakOnFail"] = json!(true);
+    test["criteria"][0]["after"] = json!("1s");
+    editor.save_test("shop", test);
+    editor.run("shop", json!({}));
+    samples::slow_down(&shop);
+    assert_eq!(editor.run("shop", json!({}))["ending"], "breakingPoint");
+
+    let [alert] = editor.list("alerts").try_into().unwrap();
+    editor.post(&at(&alert, "/accept"), json!({})).expect(200);
+    let [first, second] = [(); 2].map(|()| editor.run("shop", json!({})));
+    assert_eq!([&first["verdict"], &second["verdict"]], ["passed", "passed"]);
+    assert_eq!(samples::compared_with(&second), [(first["id"].clone(), 1.0)]);
 }

@@ -98,7 +98,7 @@ impl Criterion {
         match bound {
             _ if self.disabled => None,
             Some(bound) if self.kind.judges_change() => self.change_problem(aggregate, bound),
-            Some(bound) => limit_problem(name, kind?, aggregate, bound),
+            Some(bound) => limit_problem(name, kind.or_else(|| sole_kind_with(aggregate))?, aggregate, bound),
             None if self.kind == CriterionType::Regression => None,
             None => {
                 let example = if self.kind.judges_change() { "<10%" } else { "<500" };
@@ -178,12 +178,22 @@ impl Criterion {
                 None => problem,
             }))
             .or_else(|| unknown("filter.tag", "tag", &filter.tag, &mut steps().flat_map(|step| &step.tags)))
+            .or_else(|| self.tag_of_steps_only(test))
             .or_else(|| unknown("filter.check", "check", &check, &mut steps().flat_map(|step| &step.checks)))
             .or_else(|| {
                 let matched =
                     steps().any(|step| filter.admits(step) && check.iter().all(|name| step.checks.contains(name)));
                 (!matched).then(|| Problem::new("filter", format!("no step matches all of {filter}")))
             })
+    }
+
+    fn tag_of_steps_only(&self, test: &Outline) -> Option<Problem> {
+        let tag = self.filter.tag.as_ref().filter(|_| self.is_per_scenario())?;
+        let mut scenarios =
+            test.scenarios.iter().filter(|known| self.filter.scenario.as_ref().is_none_or(|name| *name == known.name));
+        let message =
+            format!("`{}` is measured for a scenario, and `{tag}` is a tag of steps only", self.metric_name());
+        (!scenarios.any(|known| known.tags.contains(tag))).then(|| Problem::new("filter.tag", message))
     }
 }
 
@@ -196,12 +206,21 @@ fn limit_problem(name: &str, kind: Kind, aggregate: Aggregate, bound: Bound) -> 
             ("is not a share", "use `share`, or `type: changeFromBaseline` to limit a change")
         }
         Unit::Percent if !is_share => ("is not a share", "to limit a change, add `type: changeFromBaseline`"),
-        _ if is_share && kind == Kind::Rate && !(0.0..=1.0).contains(&bound.limit) => {
+        // Any other counter may go up by more than one in a request.
+        _ if is_share
+            && (kind == Kind::Rate || [names::REQS, names::STATUS].contains(&name))
+            && !(0.0..=1.0).contains(&bound.limit) =>
+        {
             ("is a share from 0 to 1", "write 5% as `5%` or `0.05`")
         }
         _ => return None,
     };
     Some(Problem::new("expr", format!("the `{aggregate}` of `{name}` {message}")).help(help.to_owned()))
+}
+
+/// The kind of an undeclared metric, where only one kind has this aggregate.
+fn sole_kind_with(aggregate: Aggregate) -> Option<Kind> {
+    matches!(aggregate, Aggregate::Percentile(_) | Aggregate::Avg | Aggregate::Stddev).then_some(Kind::Timing)
 }
 
 fn nearest<'a>(wanted: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {

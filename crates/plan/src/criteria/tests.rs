@@ -79,6 +79,9 @@ fn a_bad_criterion_is_refused_with_its_field_and_a_fix() {
         (with("filter", json!({"scenario": "buy", "step": "list"})), "no step matches"),
         (with("filter", json!({"status": 200})), "only `status` and `reqs`"),
         (json!({"metric": "req_failed", "expr": "rate<5"}), "write 5% as `5%` or `0.05`"),
+        (json!({"metric": "status", "expr": "share<5", "filter": {"status": "5xx"}}), "write 5% as"),
+        (json!({"metric": "reqs", "expr": "share<30", "filter": {"step": "list"}}), "write 5% as"),
+        (json!({"metric": "iteration_failed", "expr": "rate<0.1", "filter": {"tag": "read"}}), "a tag of steps only"),
         (json!({"metric": "orders", "expr": "count>5s"}), "is not a time"),
         (json!({"metric": "status", "expr": "count<1"}), "needs a bucket"),
         (json!({"metric": "status", "expr": "rate<0.1", "filter": {"status": "5xx"}}), "use `share` or `count`"),
@@ -106,6 +109,7 @@ fn a_metric_that_a_script_or_another_test_may_record_is_taken_unless_it_looks_mi
     for test in [None, Some(&scripted)] {
         assert_eq!(problems(json!({"metric": "basket", "expr": "avg<5"}), test), [""; 0]);
         assert_eq!(problems(json!({"metric": "http_req_time", "expr": "avg<5"}), test).len(), 1);
+        assert_eq!(problems(json!({"metric": "basket", "expr": "p(95)<10%"}), test).len(), 1);
         assert_eq!(problems(json!({"metric": "chekcs", "expr": "rate>0.5"}), test).len(), 1);
     }
 }

@@ -10,6 +10,9 @@ const LASTING: usize = 12;
 const CLEARLY_WORSE: usize = 9;
 /// A value that came and went this often is one of the speeds of the host.
 const RECURRING: usize = 3;
+/// A host's speeds differ by less than this ratio, or this many tolerances. A wider gap is a regression each time.
+const WIDEST_RATIO: f64 = 1.75;
+const WIDEST_TOLERANCES: f64 = 3.0;
 
 /// How many runs of `level`, which is newest first, came since the latest lasting improvement.
 pub(super) fn since_improvement(level: &[Past], axis: &Axis, tolerance: f64) -> usize {
@@ -32,15 +35,20 @@ pub(super) fn ceiling(past: &[Past], level: &[Past], axis: &Axis, tolerance: f64
     let mut values: Vec<_> = level.iter().map(|run| run.value).collect();
     values.sort_unstable_by(|a, b| axis.worst_first(*a, *b));
     let ordinary = *values.get(if values.len() < LEAST_RUNS { 0 } else { values.len().div_ceil(odd_one_in) })?;
+    let middle = values[values.len() / 2];
     let spells = if level[0].role == Role::Pinned {
         Vec::new()
     } else {
-        slow_spells(past, axis, axis.place(values[values.len() / 2]) + tolerance)
+        slow_spells(past, axis, axis.place(middle) + tolerance)
     };
     let recurs = |&value: &f64| {
         spells.iter().filter(|&&other| (axis.place(other) - axis.place(value)).abs() <= tolerance).count() >= RECURRING
     };
-    spells.iter().copied().filter(recurs).chain([ordinary]).min_by(|a, b| axis.worst_first(*a, *b))
+    let is_near = |&value: &f64| {
+        value.max(middle) < value.min(middle) * WIDEST_RATIO
+            || axis.place(value) - axis.place(middle) < WIDEST_TOLERANCES * tolerance
+    };
+    spells.iter().copied().filter(is_near).filter(recurs).chain([ordinary]).min_by(|a, b| axis.worst_first(*a, *b))
 }
 
 /// The median of each spell that has ended, of runs that regressed or lie beyond `threshold`. One odd run that failed nothing is no spell.

@@ -94,10 +94,9 @@ impl<'a> Learnt<'a> {
         if past.len() < LEAST_RUNS {
             return None;
         }
-        let recent: Vec<_> =
-            past[past.len().saturating_sub(crate::History::RECENT)..].iter().map(|run| run.value).collect();
+        let recent = &past[past.len().saturating_sub(crate::History::RECENT)..];
         let axis = Axis::new(settings.scale, past.iter().map(|run| run.value), settings.lower_is_worse);
-        let noise = noise::deviation(&recent, &axis);
+        let noise = noise::deviation(recent, &axis, settings.floor);
         let tolerance = |value| tolerance(&axis, noise, value, settings);
         let mut level = present_level(past, |a, b| (axis.place(a) - axis.place(b)).abs() <= tolerance(b));
         level.truncate(crate::History::RECENT);

@@ -96,3 +96,11 @@ fn auto_accept_closes_the_alert_unless_a_fixed_limit_still_fails() {
     }
     assert_eq!((bench.events, limited.events), (vec![Opened, Accepted], vec![Opened]));
 }
+
+#[test]
+fn an_alert_about_a_fixed_limit_does_not_swallow_a_small_regression() {
+    let mut bench = within("avg<10%");
+    bench.outline.criteria.extend(criteria(json!([{"metric": "req_duration", "expr": "max<15"}])));
+    bench.run_all([20.0, 20.0, 23.0, 23.0]);
+    assert_eq!((&bench.events[..], bench.alerts[0].criteria.len()), (&[Opened, Worsened][..], 2));
+}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use loadline_metrics::{Collector, Interval};
-use loadline_verdict::{Break, BreakingPoints, Ending, Judgement, Outcome, Round, Verdict};
+use loadline_verdict::{Break, BreakingPoints, Ending, Judgement, Outcome, Round, Standing, Verdict};
 use serde_json::{Value, json};
 
 use crate::bench::*;
@@ -135,4 +135,33 @@ fn a_target_that_stops_answering_breaks_a_limit_on_throughput_but_the_end_of_the
     assert!(BreakingPoints::new(&bench.terms(), &bench.history).observe(&silence).is_some());
     bench.outline.planned_duration = Some(Duration::from_secs(10));
     assert!(BreakingPoints::new(&bench.terms(), &bench.history).observe(&silence).is_none());
+}
+
+#[test]
+fn a_count_that_may_yet_be_reached_breaks_nothing_unless_it_is_due() {
+    let counting = |expr: &str, key: &str| {
+        let bench = Bench::new(1, json!([{"metric": "reqs", "expr": expr, "breakOnFail": true, key: "2s"}]));
+        let (broken, judgement) = play(&bench, 20, |_| (20.0, 0));
+        (broken.map(|broken| broken.at / 1000.0), judgement.verdict)
+    };
+    assert_eq!(counting("count>150", "window"), (None, Verdict::Passed));
+    assert_eq!(counting("count==200", "window"), (None, Verdict::Passed));
+    assert_eq!(counting("count>250", "window"), (None, Verdict::Failed));
+    assert_eq!(counting("count>150", "after"), (Some(2.0), Verdict::Failed));
+    assert_eq!(counting("count<50", "window"), (Some(5.0), Verdict::Failed));
+
+    let criterion = json!({"metric": "reqs", "expr": "count>-5%", "type": "changeFromBaseline", "breakOnFail": true, "after": "1s"});
+    let mut bench = Bench::new(1, json!([criterion]));
+    bench.run_all([20.0]);
+    assert_eq!(second_of(play(&bench, 2, |_| (20.0, 0))), None);
+}
+
+#[test]
+fn a_run_that_is_to_be_accepted_is_not_broken_by_the_old_baseline() {
+    let criterion = json!({"metric": "req_duration", "expr": "avg<50%", "type": "changeFromBaseline", "breakOnFail": true, "after": "3s"});
+    let mut bench = Bench::new(1, json!([criterion]));
+    bench.run_all([20.0]);
+    bench.choices.accept = true;
+    let (broken, judgement) = play(&bench, 20, |_| (40.0, 0));
+    assert_eq!((broken, standing(&judgement)), (None, Standing::Accepted));
 }

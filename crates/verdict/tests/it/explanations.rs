@@ -68,3 +68,12 @@ fn values_are_written_to_three_digits_and_a_flaw_never_rounds_away() {
     ];
     assert_eq!(written, ["0.234 ms", "1.25 s", "12346/s", "99.99%", "0.0001%", "100", "-3.4%", "0%"]);
 }
+
+#[test]
+fn the_first_trend_of_a_run_is_the_one_that_its_explanation_speaks_of() {
+    let mut bench = Bench::new(2, json!([]));
+    (0..5).for_each(|_| drop(bench.run(steady(&[20.0, 25.0]))));
+    let judgement = bench.judge(steady(&[40.0, 25.0]));
+    assert_eq!(judgement.history[0].subject, "median latency in step \"Step 0\"");
+    assert_eq!(judgement.history[0].subject, judgement.details.unwrap().subject);
+}

@@ -150,3 +150,12 @@ fn every_template_and_built_in_criterion_is_valid() {
         assert_eq!((criterion.check(None), criterion.check(Some(&test))), (vec![], vec![]), "{criterion}");
     }
 }
+
+#[test]
+fn a_test_that_limits_only_the_change_in_its_errors_still_fails_when_every_request_does() {
+    for kind in ["regression", "changeFromBaseline", "changeOverWindow"] {
+        let bench = Bench::new(1, json!([{"metric": "req_failed", "expr": "rate<10%", "type": kind}]));
+        assert_eq!(bench.judge(round_of(&[vec![20.0; 20]], 5)).verdict, Verdict::Passed);
+        assert_eq!(bench.judge(outage()).verdict, Verdict::Failed);
+    }
+}

@@ -218,3 +218,24 @@ fn the_limit_follows_from_the_figures_in_the_result() {
     assert_near(baseline.factor, factor);
     assert_near(baseline.limit, 104.0 * 1.02 * (factor * noise).exp());
 }
+
+#[test]
+fn regressions_that_follow_each_other_in_a_short_history_hide_no_later_one() {
+    let after_five_runs = |later: &[f64]| {
+        let mut bench = Bench::new(1, json!([]));
+        bench.run_all([50.0, 50.3, 50.1, 49.9, 50.2]);
+        bench.run_all(later.iter().copied())
+    };
+    assert_eq!(after_five_runs(&[100.0, 200.0, 50.0, 56.0]), [Failed, Failed, Passed, Failed]);
+    assert_eq!(after_five_runs(&[62.0, 50.0, 62.0, 50.0, 62.0]), [Failed, Passed, Failed, Passed, Failed]);
+}
+
+#[test]
+fn a_doubling_that_keeps_coming_back_is_not_taken_for_a_speed_of_the_host() {
+    let mut bench = settled(20.0);
+    for quiet_runs in [1, 1, 1, 1, 1, 40, 10, 10] {
+        assert_eq!(bench.run_all([40.0]), [Failed]);
+        assert_eq!(bench.run_all(vec![20.0; quiet_runs]), vec![Passed; quiet_runs]);
+    }
+    assert_eq!(bench.run_all([23.0]), [Failed]);
+}

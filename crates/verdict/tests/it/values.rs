@@ -52,6 +52,7 @@ fn every_aggregate_and_filter_gives_its_value() {
         ("iteration_duration", "min", json!({"tag": "staff"}), 900.0),
         ("reqs", "count", json!({}), 200.0),
         ("http_reqs", "rate", json!({"step": "s1"}), 10.0),
+        ("reqs", "share", json!({"step": "s1"}), 0.5),
         ("req_failed", "rate", json!({}), 0.25),
         ("req_failed", "count", json!({}), 50.0),
         ("checks", "rate", json!({}), 0.9),
@@ -127,4 +128,14 @@ fn a_warm_up_is_left_out_of_criteria_and_baselines() {
     add_requests(&mut cold.measurements.warm_up, 0, &[900.0; 50], 50);
     assert_eq!(bench.run(cold).verdict, Verdict::Passed);
     assert_near(own(&bench.run(steady(&[20.0]))).baseline.as_ref().unwrap().value, 20.0);
+}
+
+#[test]
+fn a_criterion_on_the_checks_of_each_step_passes_over_a_step_that_has_none() {
+    let mut bench = Bench::new(2, json!([{"metric": "checks", "expr": "rate>0.9", "filter": {"step": "*"}}]));
+    assert_eq!(bench.judge(steady(&[20.0; 2])).verdict, Verdict::Inconclusive);
+    (bench.outline.has_checks, bench.outline.steps[0].checks) = (true, vec!["ok".into()]);
+    let judgement = bench.judge(with(steady(&[20.0; 2]), key(names::CHECKS, 0).labelled("ok"), rate(20, 20)));
+    let unchecked = named(&judgement, "checks{step: s1} rate>0.9").outcome;
+    assert_eq!((judgement.verdict, unchecked), (Verdict::Passed, Outcome::NotApplicable));
 }
