@@ -7,7 +7,7 @@ use loadline_plan::program::Program;
 use crate::mask::{HIDDEN, Mask};
 
 const SHOWN_BODY: usize = 16 << 10;
-/// After this many steps in a run, those that pass are traced without their headers and bodies.
+/// After this many steps in a run, those that pass are traced without their headers, bodies and variables.
 const DETAILED_STEPS: usize = 500;
 
 pub(crate) fn message(line: String, headers: Vec<(String, String)>, body: &[u8], body_bytes: u64) -> MessageTrace {
@@ -60,6 +60,7 @@ impl Tracer {
         let set = program
             .names
             .iter()
+            .take_while(|_| self.is_detailed)
             .filter_map(|(slot, name)| Some((name.to_owned(), vars.get(slot)?.as_str().to_owned())));
         let mut variables: Vec<_> = set.collect();
         for (name, value) in &mut variables {
