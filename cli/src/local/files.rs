@@ -46,10 +46,10 @@ impl TestFiles {
         let paths = bundle.iter().map(|(name, _)| (name.to_owned(), folder.join(name))).collect();
         let mut files = Self { bundle, paths };
         if let Some(path) = &selection.env_file {
-            files.add(path, limits, Bundle::with_env_file)?;
+            files.add(&here_or_in(folder, path), limits, Bundle::with_env_file)?;
         }
         if let Some(path) = &selection.profiles {
-            files.add(path, limits, Bundle::with_profiles)?;
+            files.add(&here_or_in(folder, path), limits, Bundle::with_profiles)?;
         }
         Ok(files)
     }
@@ -84,6 +84,11 @@ impl TestFiles {
         }
         faults
     }
+}
+
+/// `--profiles load.yaml` may also mean the one beside the tests.
+fn here_or_in(folder: &Path, path: &Path) -> PathBuf {
+    Some(folder.join(path)).filter(|beside| !path.exists() && beside.exists()).unwrap_or_else(|| path.to_owned())
 }
 
 /// Sorted, and relative to `folder`. Links to folders are not followed, so no loop is.

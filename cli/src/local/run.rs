@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
-use loadline_plan::{Mode, Outline, RunOptions, RunRequest};
+use loadline_plan::{Bundle, Mode, Outline, RunOptions, RunRequest};
 use loadline_report::{TraceDetail, printable};
 use loadline_verdict::Run;
 
@@ -123,8 +123,9 @@ fn compile(files: &TestFiles, options: &RunOptions, show_warnings: bool) -> Resu
 async fn execute(args: &SharedArgs, prepared: Prepared, interrupts: &Interrupts, live: &mut Live) -> Result<Run> {
     let Prepared { files, outline, request } = prepared;
     let history = &args.history;
-    let test = history.test.clone().unwrap_or_else(|| outline.name.clone());
     let bundle = files.map(|files| files.bundle);
+    let test = history.test.clone().or_else(|| unnamed_folder(args, bundle.as_ref()?));
+    let test = test.unwrap_or_else(|| outline.name.clone());
     if let Some(url) = &history.server {
         let server = Server::connect(url, history.org.as_deref()).await?;
         let run = server.start(&test, bundle, request).await?;
@@ -140,4 +141,10 @@ async fn execute(args: &SharedArgs, prepared: Prepared, interrupts: &Interrupts,
     let run = database.run(&test, bundle, request, &interrupts.control, live).await;
     database.close().await;
     run
+}
+
+/// A suite without a name is kept under its folder's, which stays as files come and go.
+fn unnamed_folder(args: &SharedArgs, bundle: &Bundle) -> Option<String> {
+    let folder = args.selection.target().filter(|path| path.is_dir() && !loadline_plan::is_named(bundle))?;
+    Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned())
 }

@@ -19,9 +19,19 @@ impl Data {
     }
 
     /// Puts the next row of each of the scenario's sources into the variables, or says which has run out.
-    pub fn take_rows(&self, program: &Program, scenario: &Scenario, vars: &mut Vars) -> Result<(), String> {
+    /// `kept` lists the sources of which the VU has a row for life.
+    pub fn take_rows(
+        &self,
+        program: &Program,
+        scenario: &Scenario,
+        vars: &mut Vars,
+        kept: &mut Vec<usize>,
+    ) -> Result<(), String> {
         for &index in &scenario.data {
-            let DataSource { name, table, order, columns } = &program.data[index];
+            let DataSource { name, table, order, per_vu, columns } = &program.data[index];
+            if kept.contains(&index) {
+                continue;
+            }
             let next = || self.cursors[index].fetch_add(1, Ordering::Relaxed);
             let row = match order {
                 RowOrder::Sequential => next() % table.len().max(1),
@@ -34,6 +44,7 @@ impl Data {
             for &(column, slot) in columns {
                 vars.set(slot, table.value(row, column));
             }
+            kept.extend(per_vu.then_some(index));
         }
         Ok(())
     }

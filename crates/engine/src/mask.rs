@@ -1,10 +1,12 @@
 //! Keeps secrets out of traces and error samples.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use loadline_expr::Vars;
 use loadline_metrics::MessageTrace;
 use loadline_plan::program::Program;
+use regex::Regex;
 
 use crate::http;
 
@@ -15,6 +17,12 @@ const SHORTEST_SECRET: usize = 3;
 /// A cookie or header value is hidden where it stands, and elsewhere only if it is long enough to be a credential.
 const SHORTEST_CREDENTIAL: usize = 8;
 const CREDENTIAL_HEADERS: [&str; 6] = ["authorization", "api-key", "apikey", "token", "secret", "password"];
+
+/// A field of a query, a form or JSON whose name says that it is a credential. What comes before the value is captured.
+static CREDENTIAL_FIELD: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "(?i-u:password|passwd|secret|token|api[_-]?key)";
+    Regex::new(&format!(r#"({name}=)[^&;"'= \r\n][^&;"' \r\n]*|({name}" *: *")(?:[^"\\]|\\.)+"#)).expect("it is valid")
+});
 
 #[derive(Default)]
 pub(crate) struct Mask(BTreeSet<String>);
@@ -54,6 +62,7 @@ impl Mask {
         for secret in found {
             *text = text.replace(secret, HIDDEN);
         }
+        *text = CREDENTIAL_FIELD.replace_all(text, format!("${{1}}${{2}}{HIDDEN}")).into_owned();
         // A text that was shortened before it came here may end inside a secret.
         if let Some(kept) = text.strip_suffix('…') {
             let starts = self.0.iter().flat_map(|secret| {

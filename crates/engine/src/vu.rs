@@ -24,6 +24,8 @@ pub(crate) struct Vu {
     pub iterations: Cell<u64>,
     /// By step index, when a step that does not run in every iteration last succeeded.
     succeeded: RefCell<BTreeMap<usize, Instant>>,
+    /// The data sources whose row it keeps.
+    kept_rows: RefCell<Vec<usize>>,
     tracer: RefCell<Tracer>,
 }
 
@@ -37,6 +39,7 @@ impl Vu {
             has_hung: Cell::default(),
             iterations: Cell::default(),
             succeeded: RefCell::default(),
+            kept_rows: RefCell::default(),
             tracer: RefCell::default(),
             core,
         }
@@ -106,7 +109,11 @@ impl Vu {
         let (shared, vars) = (&self.core.load.shared, &mut self.vars.borrow_mut());
         scenario.iteration_slots.iter().for_each(|&slot| vars.reset(slot));
         vars.set_iteration(self.iterations.get());
-        shared.data.take_rows(&shared.program, scenario, vars).map_err(|reason| self.core.load.fail(reason)).is_ok()
+        shared
+            .data
+            .take_rows(&shared.program, scenario, vars, &mut self.kept_rows.borrow_mut())
+            .map_err(|reason| self.core.load.fail(reason))
+            .is_ok()
     }
 
     fn count_start(&self, index: usize, scenario: &Scenario, started: Instant) {

@@ -86,6 +86,11 @@ pub fn load(bundle: &Bundle) -> Result<model::Definition, Vec<Diagnostic>> {
     definition.map(|definition| definition.value).ok_or_else(|| problems.finish())
 }
 
+/// Whether a file gives the test its name. Otherwise the name is made from the files' own.
+pub fn is_named(bundle: &Bundle) -> bool {
+    load(bundle).is_ok_and(|definition| definition.name.place != model::Place::default())
+}
+
 fn build(bundle: &Bundle, options: &RunOptions, purpose: Purpose) -> (Option<(Program, Outline)>, Vec<Diagnostic>) {
     let files = style::Files::parse(bundle);
     let mut problems = Problems::new(&files.tree, bundle.limits());

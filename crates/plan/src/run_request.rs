@@ -22,7 +22,7 @@ pub struct RunRequest {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<String>,
     /// Runs only the scenarios that have one of these tags.
-    #[serde(deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(deserialize_with = "one_or_many", skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
     #[serde(deserialize_with = "or_default")]
     pub mode: Mode,
@@ -98,6 +98,21 @@ impl From<RunOptions> for RunRequest {
 /// A generated client sends null for what it leaves out.
 fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(deserializer: D) -> Result<T, D::Error> {
     Ok(Option::deserialize(deserializer)?.unwrap_or_default())
+}
+
+/// Takes `"smoke"` as `["smoke"]`.
+fn one_or_many<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected text, or a list of texts")]
+    enum Texts {
+        One(String),
+        Many(Vec<String>),
+    }
+    Ok(match Option::deserialize(deserializer)? {
+        Some(Texts::One(text)) => vec![text],
+        Some(Texts::Many(texts)) => texts,
+        None => Vec::new(),
+    })
 }
 
 /// Takes `{"build": 42}` as `{"build": "42"}`.

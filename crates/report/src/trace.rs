@@ -13,7 +13,7 @@ const LONGEST_VALUE: usize = 200;
 pub enum TraceDetail {
     /// Every request, answer, check and variable.
     Full,
-    /// A line for each scenario, and in full the steps that failed.
+    /// A line for each scenario and request, and in full the steps that failed.
     Failures,
 }
 
@@ -51,6 +51,7 @@ impl Page {
             if detail == TraceDetail::Full || step.failed {
                 self.step(step);
             } else {
+                self.step_in_a_line(step);
                 self.logs(step);
             }
         }
@@ -91,6 +92,13 @@ impl Page {
             );
         }
         self.logs(step);
+    }
+
+    fn step_in_a_line(&mut self, step: &StepTrace) {
+        let (Some(request), Some(status), Some(time)) = (&step.request, step.status, step.duration) else { return };
+        let target = printable(&shortened(&request.line, LONGEST_VALUE));
+        let facts = self.paint.tone(Tone::Quiet, &format!("{status} in {}  {target}", Unit::Milliseconds.format(time)));
+        self.text += &format!("  {} {}  {facts}\n", self.mark(false), printable(&step.name));
     }
 
     fn message(&mut self, arrow: char, message: &MessageTrace) {

@@ -65,6 +65,8 @@ fn env_and_profile_files_may_lie_anywhere() {
     desk.run("run tests --env-file elsewhere/ci.yaml --profiles elsewhere/short.yaml --profile blink").exits(0);
     assert_eq!(shop.total_requests(), 5);
 
+    desk.run("validate tests --profiles load.yaml").exits(0);
+
     desk.write("elsewhere/ci.yaml", "baseurl: [\n");
     desk.run("validate tests -e elsewhere/ci.yaml").exits(2).remarks("elsewhere/ci.yaml:");
 }

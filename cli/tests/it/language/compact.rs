@@ -173,3 +173,12 @@ fn scenarios_alone_are_a_test() {
     bench.desk.run("validate t.yaml").exits(0).remarks("`base` has no value");
     assert_eq!(count(&bench.passes("run t.yaml --var base=SHOP"), "reqs"), 1);
 }
+
+#[test]
+fn a_link_in_a_variable_may_be_a_path_or_a_whole_address() {
+    let scenario =
+        "{vars: {path: /hooks/near, whole: 'SHOP/hooks/far'}, steps: [{post: '${path}'}, {post: '${whole}'}]}";
+    let bench = Bench::new(&[("t.yaml", &format!("baseURL: 'SHOP/'\nscenarios: [{scenario}]"))]);
+    bench.passes("test t.yaml");
+    assert_eq!(bench.posted(), ["near", "far"]);
+}

@@ -37,3 +37,22 @@ fn a_unique_row_is_used_once_among_all_vus() {
     posted.sort();
     assert_eq!(posted, (10..40).map(|code| code.to_string()).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_vu_keeps_its_row_if_only_its_login_uses_it_or_the_test_says_so() {
+    let posted = |per: &str, once: bool| {
+        let steps = format!(
+            "{{once: {once}, request: {{method: POST, url: 'SHOP/hooks/{{{{people.code}}}}'}}}}, {{request: {{url: 'SHOP/'}}}}"
+        );
+        let test = format!(
+            "name: t\ndata: {{people: {{file: p.csv, order: unique{per}}}}}\nload: {{type: per-vu-iterations, vus: 2, iterations: 2}}\nscenarios: [{{steps: [{steps}]}}]"
+        );
+        let bench = Bench::new(&[("t.yaml", &test), ("p.csv", "code\na\nb\n")]);
+        assert_eq!(count(&bench.passes("run t.yaml"), "iterations"), 4);
+        let mut posted = bench.posted();
+        posted.sort();
+        posted
+    };
+    assert_eq!(posted("", true), ["a", "b"]);
+    assert_eq!(posted(", per: vu", false), ["a", "a", "b", "b"]);
+}

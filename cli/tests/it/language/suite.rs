@@ -180,3 +180,24 @@ fn a_trace_shows_each_test_with_its_own_values_only() {
     let run = Bench::new(&[("t.yaml", &format!("tests: [{tests}]"))]).passes("test t.yaml");
     assert_eq!(run["trace"]["iterations"][2]["variables"], serde_json::json!([["c", "1"]]));
 }
+
+#[test]
+fn a_status_that_a_row_expects_is_no_failure_and_any_other_is() {
+    let bench = |expected: u16| {
+        let step = "{http: {url: 'SHOP/status/{{row.sent}}'}, assertions: [status_code == row.expected]}";
+        let table = format!("[{{sent: 404, expected: 404}}, {{sent: 200, expected: {expected}}}]");
+        Bench::new(&[("t.yaml", &format!("tests: [{{name: t, table: {table}, steps: [{step}]}}]"))])
+    };
+    assert_eq!(count(&bench(200).passes("test t.yaml"), "req_failed"), 0);
+    assert_eq!(count(&bench(404).fails("test t.yaml"), "req_failed"), 1);
+}
+
+#[test]
+fn a_suite_without_a_name_keeps_its_history_under_its_folders() {
+    let test = "tests: [{name: t, steps: [{http: {url: 'SHOP/'}}]}]";
+    let named = format!("name: chosen\n{test}");
+    let bench =
+        Bench::new(&[("one/a.yaml", test), ("two/a.yaml", test), ("two/b.yaml", test), ("three/a.yaml", &named)]);
+    let kept = ["one", "two", "three"].map(|folder| bench.passes(&format!("test {folder} --db h.db"))["test"].clone());
+    assert_eq!(kept, ["one", "two", "chosen"]);
+}

@@ -106,7 +106,10 @@ impl<'a> Walk<'a> {
         let unmet =
             call.poll.as_ref().filter(|poll| !poll.until.holds(answer.as_ref(), &mut self.vu.vars.borrow_mut()));
         let polls_again = unmet.is_some() && give_up.is_some_and(|at| Instant::now() <= at);
-        let failed = self.account(self.place(step), exchange, |status| polls_again || is_expected(status), notes);
+        let vars = &self.vu.vars;
+        let ruled_out = call.checks.iter().any(|check| check.rules_out_status(answer.as_ref(), &mut vars.borrow_mut()));
+        let is_expected = |status| polls_again || (!ruled_out && is_expected(status));
+        let failed = self.account(self.place(step), exchange, is_expected, notes);
         if polls_again {
             return Next::PollAgain;
         }

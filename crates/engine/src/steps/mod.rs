@@ -219,8 +219,11 @@ impl<'a> Walk<'a> {
         self.log_error(self.place(step), cause, None, || problem);
     }
 
-    /// Like [`Self::fail`], where the step has no trace under way.
+    /// Like [`Self::fail`], where the step has no trace under way. It counts as a failed check, so that criteria see it.
     fn fail_alone(&mut self, step: &'a Step, cause: &str, problem: String) {
+        if self.measured {
+            self.vu.core.meter.borrow_mut().since(Instant::now()).named_check(self.place(step), cause, false);
+        }
         let mut notes = self.notes(step);
         self.fail(step, cause, problem, &mut notes);
         self.file(notes);

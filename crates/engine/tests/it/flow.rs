@@ -186,3 +186,10 @@ fn custom_metrics_take_values_from_answers() {
     assert_eq!((ran.count("items"), ran.timing("db").avg(), ran.rate("cached")), (6, Some(2.0), (1, 3)));
     assert_eq!(ran.measured.series.gauge("depth").map(|gauge| (gauge.min, gauge.last)), Some((1.0, 3.0)));
 }
+
+#[test]
+fn a_step_that_cannot_make_its_value_counts_as_a_failed_check() {
+    let stub = Stub::start(|_| ok(""));
+    let steps = "{set: {word: a}}, {set: {n: '{{word | number}}'}}, {loop: {each: '{{word}}', steps: [{set: {b: 1}}]}}";
+    assert_eq!(Test::new(&stub.url, "iterations: 3", steps).run().rate(names::CHECKS), (0, 6));
+}

@@ -43,3 +43,15 @@ fn a_secret_is_masked_wherever_a_long_text_is_cut() {
     let ran = Test::once(&stub.url, &steps.collect::<Vec<_>>().join(",")).variable("password", "QQsecret").run();
     assert!(!format!("{:?} {:?}", ran.traces, ran.measured.errors).contains("QQs"));
 }
+
+#[test]
+fn a_field_named_as_a_credential_is_masked_though_no_variable_holds_it() {
+    let stub =
+        Stub::start(|_| vec![answer(500, "", r#"{"refresh_token" : "hidden \" hidden", "token": "", "id": "kept"}"#)]);
+    let steps = "{request: {url: '/?api_key=hidden&page=2', body: {fields: {newPassword: hidden, user: ann}}}}";
+    let ran = Test::once(&stub.url, steps).run();
+    let shown = format!("{:?} {:?}", ran.traces, ran.measured.errors);
+    assert!(!shown.contains("hidden"), "{shown}");
+    assert!(["api_key=***&page=2", "newPassword=***&user=ann"].iter().all(|kept| shown.contains(kept)), "{shown}");
+    assert_eq!(ran.body(0), r#"{"refresh_token" : "***", "token": "", "id": "kept"}"#);
+}

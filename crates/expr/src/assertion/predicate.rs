@@ -84,6 +84,20 @@ impl Predicate {
         }
     }
 
+    /// Whether it compares the status with something that only a run knows, such as a table's cell.
+    pub fn has_open_status(&self) -> bool {
+        match self {
+            Self::Compare(comparison) => comparison.expected.as_ref().is_some_and(|expected| {
+                let sides = [&comparison.actual, expected];
+                sides.iter().any(|side| matches!(side, Operand::Answer(Source::Status, _)))
+                    && sides.iter().all(|side| side.constant().is_none())
+            }),
+            Self::Not(inner) => inner.has_open_status(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::has_open_status),
+            _ => false,
+        }
+    }
+
     /// The statuses with which it can hold, if it names any.
     pub fn statuses(&self) -> Option<Statuses> {
         match self {

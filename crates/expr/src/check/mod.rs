@@ -41,6 +41,12 @@ impl Check {
 
     /// The statuses that it declares as expected, as ranges with both ends included.
     pub fn expected_statuses(&self) -> Option<Vec<(u16, u16)>> {
-        self.predicate.statuses().filter(|_| self.names_expected_statuses).map(|statuses| statuses.0)
+        let any = || self.predicate.has_open_status().then(|| vec![(0, u16::MAX)]);
+        self.predicate.statuses().map(|statuses| statuses.0).or_else(any).filter(|_| self.names_expected_statuses)
+    }
+
+    /// Narrows [`Self::expected_statuses`] where the status to expect comes from a variable.
+    pub fn rules_out_status(&self, answer: Option<&Answer<'_>>, vars: &mut Vars) -> bool {
+        self.names_expected_statuses && self.predicate.has_open_status() && !self.holds(answer, vars)
     }
 }

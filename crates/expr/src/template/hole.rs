@@ -53,6 +53,10 @@ impl Hole {
         Ok(Self { written: name.to_owned(), origin, filters: Vec::new() })
     }
 
+    pub(super) fn of(name: &str, slot: Slot) -> Self {
+        Self { written: name.to_owned(), origin: Origin::Variable(slot, DottedPath::default()), filters: Vec::new() }
+    }
+
     pub(super) fn is_quoted_text(&self) -> bool {
         matches!(self.origin, Origin::Quoted(_)) && self.filters.is_empty()
     }

@@ -14,7 +14,7 @@ pub(crate) use self::hole::Hole;
 use self::place::Place;
 pub(crate) use self::tracker::Tracker;
 use crate::cursor::Cursor;
-use crate::{ExprError, RenderError, Scope, Value, Vars};
+use crate::{ExprError, RenderError, Scope, Slot, Value, Vars};
 
 /// How a hole is written. The other way is plain text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -74,6 +74,15 @@ impl Template {
             holes.push((before, hole, place));
         }
         Ok(Self { holes, tail: Value::text(cursor.rest()) })
+    }
+
+    /// For a URL that opens with a hole: a value there that starts with `/` is a path under `base`.
+    pub fn relative_to(mut self, name: &str, base: Slot) -> Self {
+        if let Some((.., place @ Place::UrlBase)) = self.holes.first_mut() {
+            *place = Place::UrlLink;
+            self.holes.insert(0, (String::new(), Hole::of(name, base), Place::UrlBase));
+        }
+        self
     }
 
     pub fn constant(text: impl Into<Arc<str>>) -> Self {

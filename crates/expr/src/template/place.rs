@@ -12,6 +12,8 @@ pub(super) enum Place {
     Text,
     /// Opens the URL.
     UrlBase,
+    /// Follows the base if it is a path, and takes its place otherwise.
+    UrlLink,
     /// As in `{{base}}{{next}}`.
     UrlAfterBase,
     UrlHost,
@@ -64,6 +66,11 @@ impl Place {
             }
             Self::UrlSegment | Self::UrlComponent => utf8_percent_encode(text, RESERVED).for_each(put),
             Self::UrlAfterBase => return after_base(value, out, start),
+            Self::UrlLink => {
+                let base = out[start..].strip_suffix(b"/").unwrap_or(&out[start..]);
+                out.truncate(start + if text.starts_with('/') { base.len() } else { 0 });
+                return Self::UrlBase.write(value, out, start);
+            }
             Self::JsonString => json::escape(text, out),
             Self::JsonValue if value.read_as_json().is_some() => put(text),
             Self::JsonTyped if value.node().is_some() => put(text),

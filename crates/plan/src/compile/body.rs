@@ -103,6 +103,7 @@ impl Compiler<'_, '_> {
                 let fields = self.form_fields(content);
                 return Body::Form(self.pairs(&fields));
             }
+            _ if declared.is_none() => escape_by_shape(&text),
             _ => Escape::Text,
         };
         let Some(template) = self.prefixed_template("", &text, escape) else { return Body::Empty };
@@ -170,5 +171,16 @@ impl Compiler<'_, '_> {
             content_type: part.content_type.clone().map(|kind| kind.value),
             content,
         })
+    }
+}
+
+/// Text that nothing gives a type, and that opens as JSON or XML does, must stay JSON or XML with values in it.
+fn escape_by_shape(text: &str) -> Escape {
+    let text = text.trim_start();
+    let inside = text.trim_start_matches(|c: char| c == '{' || c == '[' || c.is_whitespace());
+    match text.chars().next() {
+        Some('{' | '[') if inside.starts_with('"') => Escape::Json,
+        Some('<') if text.trim_end().ends_with('>') => Escape::Xml,
+        _ => Escape::Text,
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use loadline_expr::{
-    Check, Condition, Escape, ExprError, Extractor, ExtractorSpec, Scope as _, Script, Slot, Template, is_variable_name,
+    Check, Condition, Escape, ExprError, Extractor, ExtractorSpec, Scope as _, Script, Slot, Syntax, Template,
+    is_variable_name,
 };
 
 use super::Compiler;
@@ -61,6 +62,7 @@ impl Compiler<'_, '_> {
 
     pub(super) fn prefixed_template(&mut self, prefix: &str, text: &Text, escape: Escape) -> Option<Template> {
         self.spend(text.len(), text.place)?;
+        self.check_spelling_of_holes(text);
         let reach = self.scope.reach;
         if self.options.unknown_variables == Some(UnknownVariables::Empty) && reach == Reach::Earlier {
             self.scope.reach = Reach::Anything;
@@ -74,6 +76,28 @@ impl Compiler<'_, '_> {
         let in_text =
             |error: ExprError| ExprError { offset: error.offset.map(|at| at.saturating_sub(prefix.len())), ..error };
         self.or_report(compiled.map_err(in_text), text.place)
+    }
+
+    /// Whether the text has what would be a hole in `syntax`, around a name that means something here.
+    pub(super) fn has_hole(&self, text: &str, syntax: Syntax) -> bool {
+        let (opening, closing) = syntax.delimiters();
+        let mut holes = text.split(opening).skip(1).filter_map(|rest| Some(rest.split_once(closing)?.0.trim()));
+        holes.any(|hole| {
+            let name = hole.split(['.', '[', ' ', '|']).next().unwrap_or(hole);
+            self.scope.knows(name)
+                || self.scope.columns.contains_key(name)
+                || ["$", "__", "fake."].iter().any(|start| hole.starts_with(start))
+        })
+    }
+
+    fn check_spelling_of_holes(&mut self, text: &Text) {
+        let (other, message, help) = match self.syntax {
+            Syntax::Braces => (Syntax::Dollar, "`${…}` is sent as it is written", "in this style, write `{{name}}`"),
+            Syntax::Dollar => (Syntax::Braces, "`{{…}}` is sent as it is written", "in this style, write `${name}`"),
+        };
+        if self.has_hole(text, other) {
+            self.problems.warning(text.place, message, help);
+        }
     }
 
     /// A value of any JSON type, with templates in its text.
@@ -194,7 +218,10 @@ impl Compiler<'_, '_> {
             _ if self.scope.columns.contains_key(name) => format!("name a column of the data, as in `{name}.email`"),
             _ if self.scope.assigned_somewhere.contains(name) => "it is set only later, or in another scenario; set it in an earlier step, or give it a value under `variables`".to_owned(),
             Some(near) => format!("did you mean `{near}`?"),
-            None => "give it a value under `variables` or in an env file, or extract it in an earlier step".to_owned(),
+            None => match self.scope.rows.last() {
+                Some((row, _)) => format!("if it is a column, write `{row}.{name}`; or else give it a value under `variables`"),
+                None => "give it a value under `variables` or in an env file, or extract it in an earlier step".to_owned(),
+            },
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{Compiler, Purpose};
 use crate::bundle::{beside, file_name};
 use crate::document::nearest;
 use crate::limits::in_mebibytes;
-use crate::model::{Order, Text};
+use crate::model::{Order, Text, ValueLifetime};
 use crate::program::{DataSource, RowOrder};
 use crate::text::decode;
 use crate::{Diagnostic, Table};
@@ -76,7 +76,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn data_sources(&mut self) -> Vec<DataSource> {
-        let sources = self.definition.data.iter().filter_map(|(name, data)| {
+        let sources = self.definition.data.iter().enumerate().filter_map(|(index, (name, data))| {
             self.check_name(name);
             if self.definition.variables.contains_key(name) {
                 self.problems.error(name.place, format!("`{name}` is also a variable"), "rename one of the two");
@@ -92,15 +92,36 @@ impl Compiler<'_, '_> {
                 );
             }
             let (table, found) = self.table(&file, &bytes, &uses)?;
+            let per_vu =
+                data.0.per.map_or_else(|| self.is_for_lasting_steps(index, name), |per| per == ValueLifetime::Vu);
             let slots = uses.keys().map(|column| self.scope.names.slot(&format!("{name}.{column}")));
             let order = match data.0.order {
                 Order::Sequential => RowOrder::Sequential,
                 Order::Random => RowOrder::Random,
                 Order::Unique => RowOrder::Unique,
             };
-            Some(DataSource { name: name.value.clone(), table, order, columns: found.into_iter().zip(slots).collect() })
+            Some(DataSource {
+                name: name.value.clone(),
+                table,
+                order,
+                per_vu,
+                columns: found.into_iter().zip(slots).collect(),
+            })
         });
         sources.collect()
+    }
+
+    /// A login that runs once must not use up a row in each later iteration.
+    fn is_for_lasting_steps(&mut self, index: usize, name: &Text) -> bool {
+        let [lasting, others] = [true, false].map(|lasting| self.scope.data_uses.contains(&(index, lasting)));
+        if lasting && others {
+            self.problems.warning(
+                name.place,
+                format!("each iteration takes a new row of `{name}`, which a `once` or `every` step does not see"),
+                "add `per: vu` for a VU to keep its row, or `per: iteration` if this is meant",
+            );
+        }
+        lasting && !others
     }
 
     /// All rows of a data file as a JSON array, with the columns that are used spelt as the test spells them.

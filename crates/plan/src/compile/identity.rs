@@ -41,7 +41,7 @@ impl Compiler<'_, '_> {
         let used: IndexSet<_> = sections.of_run(chosen).flat_map(|section| &section.scenario.data).collect();
         let tables = used.into_iter().map(|&index| &data[index]).map(|source| {
             let columns = source.columns.iter().filter(|(_, slot)| !secrets.contains(self.scope.names.name(*slot)));
-            (source.order, source.table.hash(&columns.map(|(column, _)| *column).collect::<Vec<_>>()))
+            (source.order, source.per_vu, source.table.hash(&columns.map(|(column, _)| *column).collect::<Vec<_>>()))
         });
         let files: IndexSet<_> = sections.of_run(chosen).flat_map(|section| &section.files).collect();
         let files = hash_parts(files.into_iter().filter_map(|name| Some(&self.bundle.get(name)?[..])));

@@ -125,7 +125,15 @@ impl Compiler<'_, '_> {
             }
             _ => {}
         }
-        template
+        // A link from a response, or a path in a table, may be relative.
+        let variable = opener.and_then(|(name, _)| name.trim().split(['.', '[', ' ', '|']).next());
+        let is_link = variable.is_some_and(|name| {
+            name != BASE && (self.scope.assigned_somewhere.contains(name) || self.scope.columns.contains_key(name))
+        });
+        match self.scope.names.get(BASE).filter(|_| is_link) {
+            Some(base) => template.relative_to(BASE, base),
+            None => template,
+        }
     }
 
     fn header(&mut self, Pair { key, value }: &Pair) -> (String, Template) {

@@ -27,6 +27,10 @@ pub(super) struct Scope {
     /// For each loop over a file that is open, its item's name and the columns read from it.
     pub rows: Vec<(String, ColumnUses)>,
     pub section: SectionUses,
+    /// The step being compiled does not run in every iteration.
+    pub is_lasting: bool,
+    /// The data that steps use, by its position and whether the step is a lasting one.
+    pub data_uses: HashSet<(usize, bool)>,
     /// Of the expression being compiled.
     pub place: Place,
     pub reach: Reach,
@@ -115,6 +119,7 @@ impl Scope {
         let (index, _, uses) = self.columns.get_full_mut(table)?;
         uses.entry(column.to_owned()).or_insert(self.place);
         self.section.data.insert(index);
+        self.data_uses.insert((index, self.is_lasting));
         Some(self.read(name))
     }
 }

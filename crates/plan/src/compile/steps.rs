@@ -52,6 +52,7 @@ impl Compiler<'_, '_> {
             lasting: around.lasting || cadence != Cadence::EveryIteration,
             ..around
         };
+        let was_lasting = std::mem::replace(&mut self.scope.is_lasting, around.lasting);
         let when = step.when.as_ref().and_then(|when| self.condition(when, false));
         let assigned_before = std::mem::take(&mut self.scope.section.assigned);
         let mut compiled = self.plain(id.into(), name.into(), Action::Nothing);
@@ -71,6 +72,7 @@ impl Compiler<'_, '_> {
         let pacing = step.request.as_ref().and(step.pacing.or(self.options.pacing));
         (compiled.samples, compiled.pacing, compiled.think) =
             (self.samples(step), pause(pacing), pause(step.think_time));
+        self.scope.is_lasting = was_lasting;
         Step { when, cadence, measured, action, ..compiled }
     }
 

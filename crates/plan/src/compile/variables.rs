@@ -7,6 +7,7 @@ use loadline_expr::{Slot, Value, is_variable_name};
 use url::Url;
 
 use super::{Compiler, Purpose};
+use crate::bundle::CHOSEN_ENV;
 use crate::document::nearest;
 use crate::model::{Definition, Environment, Json, Located, Place};
 use crate::{Diagnostic, Severity};
@@ -33,6 +34,7 @@ impl<'a> Compiler<'a, '_> {
         self.check_secret_names();
         let values = self.values(self.environment());
         self.check_values(&values);
+        self.check_env_file(&values);
         if self.purpose == Purpose::Validate {
             for environment in definition.environments.values() {
                 for (name, value) in given(environment) {
@@ -131,11 +133,7 @@ impl<'a> Compiler<'a, '_> {
             .take(1000)
             .collect::<Vec<_>>()
         {
-            let is_used = self
-                .scope
-                .names
-                .get(name)
-                .is_some_and(|slot| self.scope.reads.contains_key(&slot) || self.scope.mentioned.contains(&slot));
+            let is_used = self.is_used(name);
             let others =
                 declared.keys().map(|other| other.as_str()).filter(|other| !run.variables.contains_key(*other));
             let unused = Diagnostic::error(format!("variables.{name}"), format!("the test has no variable `{name}`"));
@@ -167,13 +165,28 @@ impl<'a> Compiler<'a, '_> {
         }
     }
 
+    /// An env file whose names are all misspelt would leave the load aimed at the test's own host.
+    fn check_env_file(&mut self, values: &Values<'_>) {
+        let tree = self.problems.tree;
+        let mut given =
+            values.iter().filter(|(_, value)| tree.file(value.place).is_some_and(|file| file.starts_with(CHOSEN_ENV)));
+        if let Some((_, first)) = given.clone().next()
+            && !given.any(|(name, _)| self.is_used(name))
+        {
+            let help = "compare its names with those of the test's variables";
+            self.problems.warning(first.place, "the test uses no value of this env file", help);
+        }
+    }
+
+    fn is_used(&self, name: &str) -> bool {
+        let slot = self.scope.names.get(name);
+        slot.is_some_and(|slot| self.scope.reads.contains_key(&slot) || self.scope.mentioned.contains(&slot))
+    }
+
     /// Someone who writes `{{base}}/v1` as a value expects it to be filled in.
     fn check_plain(&mut self, value: &Located<Option<Json>>) {
         let Some(text) = value.as_ref().map(Json::text) else { return };
-        let (opening, closing) = self.syntax.delimiters();
-        let mut holes = text.split(opening).skip(1).filter_map(|rest| Some(rest.split_once(closing)?.0.trim()));
-        if holes.any(|hole| self.scope.knows(hole) || ["$", "__", "fake."].iter().any(|start| hole.starts_with(start)))
-        {
+        if self.has_hole(&text, self.syntax) {
             let help =
                 "give it to a scenario or a suite's test, whose variables may hold templates, or use a `set` step";
             self.problems.warning(value.place, "the template in this value is not filled in", help);

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde::de::value::{StrDeserializer, U32Deserializer};
 use serde::de::{DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
 
-use super::keys::{nearest, refusal};
+use super::keys::{nearest, refusal, translation};
 use super::reader::{Fault, Outer, Reader};
 use super::{Content, Place};
 
@@ -113,9 +113,11 @@ impl<'a, 'p, 't> Fields<'a, 'p, 't> {
         let home = session.homes.of(name).first();
         // A real key from elsewhere is more likely misplaced than two letters off.
         let near = near.filter(|near| home.is_none() || strsim::osa_distance(name, near) <= 1);
-        let (help, guess) = match (self.home_nearby(name), near, home) {
+        let translated = translation(name, self.fields).map(str::to_owned);
+        let (help, guess) = match (translated.or_else(|| self.home_nearby(name)), near, home) {
             (Some(help), ..) => (help, None),
             (_, Some(near), _) => (format!("did you mean `{near}`?"), Some(near)),
+            _ if self.fields.contains(&"payload") => ("a body's own data goes inside its `content`".to_owned(), None),
             (_, _, Some(home)) if home.is_empty() => (format!("`{name}` belongs at the top level"), None),
             (_, _, Some(home)) => (format!("`{name}` belongs under `{home}`"), None),
             _ => (format!("the keys here are: {}", self.fields.join(", ")), None),

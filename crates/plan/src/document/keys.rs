@@ -38,6 +38,34 @@ pub(super) fn refusal(key: &str) -> Option<(String, &'static str)> {
     }
 }
 
+/// Keys of another style or tool; a key that tells the mapping in which people write them; and what to write there.
+const HABITS: [(&[&str], &str, &str); 15] = [
+    (&["get", "post", "put", "patch", "delete", "head"], "request", "here, write `request: {method: GET, url: /path}`"),
+    (
+        &["get", "post", "put", "patch", "delete", "request"],
+        "assertions",
+        "here, write `http: {method: GET, url: ...}`",
+    ),
+    (&["request", "http"], "capture", "here, write the method as the key: `get: /path`"),
+    (&["think", "sleep", "wait", "pause"], "thinkTime", "here, a pause is `thinkTime`"),
+    (&["thinkTime", "sleep", "wait", "pause"], "capture", "here, a pause is `think`"),
+    (&["think", "thinkTime", "sleep", "pause"], "assertions", "here, a pause is `wait`"),
+    (&["expect", "assert", "assertions"], "thinkTime", "here, write `checks: [status_code == 200]`"),
+    (&["assert", "assertions", "status"], "capture", "here, write `expect: [200]`, or `checks`"),
+    (&["expect", "assert", "checks"], "assertions", "here, write `assertions: [status_code == 200]`"),
+    (&["capture"], "thinkTime", "here, write `extract: {name: $.path}`"),
+    (&["extract"], "capture", "here, write `capture: {name: path}`"),
+    (&["capture", "extract"], "assertions", "here, values are taken under `response.variables` inside `http`"),
+    (&["data", "rows", "cases", "examples"], "table", "a test's rows are its `table`"),
+    (&["json"], "body", "write `body: {type: json, content: ...}`"),
+    (&["insecure", "insecureSkipTLSVerify", "insecureSkipVerify"], "tls", "write `tls: {insecure: true}`"),
+];
+
+/// What the key is called among `fields`, if it comes from another style or tool.
+pub(super) fn translation(key: &str, fields: &[&str]) -> Option<&'static str> {
+    HABITS.iter().find(|(keys, beside, _)| keys.contains(&key) && fields.contains(beside)).map(|(.., help)| *help)
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub(crate) fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let fold = |text: &str| text.to_lowercase().replace(['_', '-'], "");

@@ -44,6 +44,10 @@ impl Tree {
                 .with_help("move large bodies and tables into files of their own")
                 .into());
         }
+        if [".js", ".ts"].iter().any(|ending| name.ends_with(ending)) {
+            let error = Diagnostic::error("", "a test is a YAML or JSON file, not a script").in_file(name);
+            return Err(error.with_help("`loadline init` writes one, whose steps may run JavaScript").into());
+        }
         let text = decode(name, bytes)?;
         self.files.push(name.to_owned());
         let mut builder = Builder { tree: self, limits, open: Vec::new(), anchors: HashMap::new(), root: None };

@@ -127,6 +127,9 @@ impl<'t> Reader<'_, '_, 't> {
             Content::Map(_) => "a mapping".to_owned(),
         };
         let help = match (expected, self.content()) {
+            ("a list", _) if self.outer.is_some_and(|outer| ["thresholds", "criteria"].contains(&outer.key)) => {
+                "write each as an item: `- {metric: req_duration, expr: p(95)<500}`".to_owned()
+            }
             ("a list", _) => "start each item with `- `, or write [a, b]".to_owned(),
             ("text", _) => "put quotes around a value that holds `: `, braces or brackets".to_owned(),
             (_, Content::List(_)) => "remove the `- `, or the brackets".to_owned(),

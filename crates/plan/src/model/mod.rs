@@ -125,6 +125,8 @@ mappings! {
         /// A CSV, JSON or JSON Lines file, relative to the test file.
         pub file: Text,
         pub order: Order,
+        /// How long a row is kept. Unless given: `vu` if only `once` and `every` steps use it, or else `iteration`.
+        pub per: Option<ValueLifetime>,
     }
 }
 

@@ -50,7 +50,7 @@ pub struct Scenario {
     pub name: Arc<str>,
     /// Put back to their starting values before each iteration. Other variables live as long as the VU.
     pub iteration_slots: Vec<Slot>,
-    /// Indexes into [`Program::data`]: each iteration takes one row of each.
+    /// Indexes into [`Program::data`]: each iteration takes one row of each, unless its VU keeps one.
     pub data: Vec<usize>,
     /// Set before each iteration, in order, after the rows are taken.
     pub variables: Vec<(Slot, Template)>,
@@ -68,6 +68,8 @@ pub struct DataSource {
     pub name: String,
     pub table: Table,
     pub order: RowOrder,
+    /// A VU keeps the first row that it takes.
+    pub per_vu: bool,
     /// The columns that the test reads, and the variable that each one fills.
     pub columns: Vec<(usize, Slot)>,
 }

@@ -9,7 +9,7 @@ use super::stem;
 use crate::Diagnostic;
 use crate::bundle::{CHOSEN_ENV, folder_of};
 use crate::document::{Content, Problems, Tree, read};
-use crate::model::{Definition, Place, Text, Variables};
+use crate::model::{Definition, Place, Templates, Text, Variables};
 
 #[derive(Default)]
 struct EnvFile {
@@ -31,8 +31,13 @@ pub(super) fn apply(files: &Files, definition: &mut Definition, problems: &mut P
     for file in found {
         let mut env = EnvFile::default();
         env.read(file.root, &with_fields, problems);
+        if definition.options.templates == Some(Templates::Dollar) {
+            env.sections.iter_mut().map(|(_, variables)| variables).chain([&mut env.variables]).for_each(rename_base);
+        }
         let name = environment_of(file);
         if is_only || name.is_none_or(|name| name == "local") {
+            // A key holds the place that errors about its value point to.
+            env.variables.keys().for_each(|name| drop(definition.variables.swap_remove(name)));
             definition.variables.extend(env.variables.clone());
         }
         env.sections.extend(name.map(|name| (file.root.holding(name.to_owned()), env.variables)));
@@ -42,6 +47,13 @@ pub(super) fn apply(files: &Files, definition: &mut Definition, problems: &mut P
             }
             definition.environments.entry(name).or_default().variables.extend(variables);
         }
+    }
+}
+
+/// The compact style's `baseURL` is the variable `base`.
+fn rename_base(variables: &mut Variables) {
+    if let Some((name, value)) = ["baseURL", "baseUrl"].iter().find_map(|name| variables.shift_remove_entry(*name)) {
+        variables.entry(name.place.holding("base".to_owned())).or_insert(value);
     }
 }
 

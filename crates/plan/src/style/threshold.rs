@@ -57,7 +57,9 @@ impl Thresholds {
 impl Threshold {
     fn into_criterion(self, problems: &mut Problems<'_>) -> Option<Criterion> {
         let operator = operator(&self.op);
-        if operator.is_none() {
+        if self.op.trim().is_empty() {
+            problems.error(self.op.place, "the operator is empty", "YAML gives a bare > another meaning: write \">\"");
+        } else if operator.is_none() {
             problems.error(
                 self.op.place,
                 format!("unknown operator `{}`", self.op),

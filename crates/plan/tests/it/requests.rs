@@ -175,3 +175,15 @@ fn the_outline_lists_what_is_measured_and_what_writes() {
     assert_eq!(steps, [("buy", "g".to_owned(), "ok".to_owned())]);
     assert_eq!(outline.writing_steps, ["seed", "buy"]);
 }
+
+#[test]
+fn a_raw_body_that_is_shaped_as_json_or_xml_keeps_its_values_values() {
+    for (written, sent) in
+        [(r#"[ {"a": "{{v}}"}]"#, r#"[ {"a": "\"<"}]"#), ("<a>{{v}}</a>", "<a>&quot;&lt;</a>"), ("{{v}} it", "\"< it")]
+    {
+        let step = format!("{{request: {{url: 'http://shop.test/', body: {{type: raw, content: '{written}'}}}}}}");
+        let program = program("variables: {v: '\"<'}", &step);
+        let Body::Text(body) = &first_request(&program).body else { panic!("{written} is not text") };
+        assert_eq!(render(&program, body), sent);
+    }
+}

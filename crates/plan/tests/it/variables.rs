@@ -92,3 +92,19 @@ fn a_template_in_a_plain_value_is_pointed_out() {
     )));
     assert_eq!(compiled.warnings.iter().map(|warning| &*warning.path).collect::<Vec<_>>(), ["variables.api"]);
 }
+
+#[test]
+fn an_env_file_may_call_the_base_by_its_compact_key_and_one_that_is_not_used_is_warned_of() {
+    let test = file("baseURL: http://own.test\nload: {iterations: 1}\nscenarios: [{steps: [{get: /a}]}]");
+    let with = |env: &str| built(&test.clone().with_env_file("e.yaml", env.as_bytes()));
+    let moved = with("baseURL: http://other.test\nspare: 1");
+    assert_eq!((first_url(&moved.program), moved.warnings), ("http://other.test/a".into(), vec![]));
+    assert!(lines(&with("host: http://other.test").warnings).contains("uses no value of this env file"));
+    refused(&test.clone().with_env_file("e.yaml", &b"base: other.test"[..]), "e.yaml:1:1");
+}
+
+#[test]
+fn a_run_may_give_its_one_tag_as_text() {
+    let request: loadline_plan::RunRequest = serde_json::from_str(r#"{"tags": "smoke"}"#).unwrap();
+    assert_eq!(request.tags, ["smoke"]);
+}

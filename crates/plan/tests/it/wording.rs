@@ -165,3 +165,32 @@ fn control_characters_in_a_file_do_not_reach_the_terminal() {
     let rendered: String = validate(&bundle).iter().map(|error| error.render(&bundle, false)).collect();
     assert!(rendered.contains("unknown key") && !rendered.contains('\x1b'), "{rendered:?}");
 }
+
+#[test]
+fn habits_from_another_style_or_tool_are_translated() {
+    let full = r#"name: t
+variables: {a: 1}
+options: {insecureSkipTLSVerify: true}
+thresholds: {req_duration: ["p(95)<5"]}
+scenarios:
+  - steps:
+      - {request: {url: "http://shop.test/${a}/${unrelated}", body: {colour: blue}}, think: 1s, expect: [200]}
+      - {get: /a, checks: [], protocol: http}
+"#;
+    let compact = r#"baseURL: http://shop.test
+thresholds:
+  - metric: checks
+    stat: rate
+    op: >
+    value: 0.9
+scenarios:
+  - steps:
+      - {get: "/{{__vu}}", extract: {a: id}}
+"#;
+    let suite = r#"tests:
+  - {name: a, table: [{id: 1}], steps: [{http: {url: "http://shop.test/{{id}}"}, checks: []}]}
+  - {name: b, data: [], steps: [{http: {url: "http://shop.test/", json: {}}}]}
+"#;
+    let script = lines(&validate(&Bundle::single("load.js", &b"export default function () {}"[..])));
+    assert_snapshot!([said(full), said(compact), said(suite), script].join("\n"));
+}

@@ -25,7 +25,7 @@ fn markdown_shows_the_history_and_the_band() {
 }
 
 #[test]
-fn a_try_shows_everything_and_a_test_only_what_failed() {
+fn a_try_shows_everything_and_a_test_details_only_what_failed() {
     let steps = runs::functional(PLAIN).trace.unwrap();
     assert_snapshot!("try", trace(&steps, false, TraceDetail::Full));
     assert_snapshot!("test", trace(&steps, false, TraceDetail::Failures));
