@@ -15,8 +15,9 @@ use crate::{ChildCommand, Control, Job, child};
 
 /// After a breaking point, requests under way get this long. The target is suffering, so it is short.
 const BREAK_GRACE: Duration = Duration::from_millis(500);
-/// A shard that has not ended this long after an abort is given up.
-const ABORT_GRACE: Duration = Duration::from_secs(10);
+/// How long a shard may be silent under load, go on with setup or teardown after a stop, or go on after an abort.
+/// One that takes longer is stuck, most likely in a script.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 #[derive(Debug, Clone)]
 pub enum Launcher {
@@ -33,6 +34,7 @@ pub(crate) struct Link {
     reports: UnboundedReceiver<Report>,
     /// A child's supervisor, which says why the child ended.
     supervisor: JoinSet<anyhow::Result<String>>,
+    patience: Duration,
 }
 
 impl Link {
@@ -60,7 +62,7 @@ impl Link {
                 ));
             }
         }
-        Self { orders, reports, supervisor }
+        Self { orders, reports, supervisor, patience: PATIENCE }
     }
 
     /// Has the shard perform a task. `observe` sees each interval, and may break the task off.
@@ -70,9 +72,10 @@ impl Link {
         control: &Control,
         mut observe: impl FnMut(Interval) -> ControlFlow<()>,
     ) -> Result<Outcome, Lost> {
-        // Setup and teardown run to their end, or the one would leave things that the other cannot find.
-        let mut heeds_stop = matches!(task, Task::Load(_));
-        let (mut abort_at, mut give_up_at) = (None, None);
+        let is_load = matches!(task, Task::Load(_));
+        let patience = self.patience;
+        let silence_ends = || is_load.then(|| Instant::now() + patience);
+        let (mut is_stopping, mut abort_at, mut give_up_at, mut stuck_at) = (false, None, None, silence_ends());
         let mut lease = control.lease.subscribe();
         self.pass_on_lease(control);
         self.order(Order::Begin(task));
@@ -81,6 +84,7 @@ impl Link {
             tokio::select! {
                 report = self.reports.recv() => match report {
                     Some(Report::Interval(interval)) => {
+                        stuck_at = silence_ends();
                         if observe(interval).is_break() && abort_at.is_none() {
                             self.order(Order::Stop);
                             abort_at = Some(Instant::now() + BREAK_GRACE);
@@ -89,15 +93,21 @@ impl Link {
                     Some(Report::Done(outcome)) => return Ok(outcome),
                     None => return Err(self.why_lost().await),
                 },
-                () = control.stopped.cancelled(), if heeds_stop => {
-                    heeds_stop = false;
-                    self.order(Order::Stop);
+                () = control.stopped.cancelled(), if !is_stopping => {
+                    is_stopping = true;
+                    if is_load {
+                        self.order(Order::Stop);
+                    } else {
+                        // Half a setup would leave things that teardown cannot find.
+                        abort_at = Some(Instant::now() + patience);
+                    }
                 }
                 _ = abort, if give_up_at.is_none() => {
-                    give_up_at = Some(Instant::now() + ABORT_GRACE);
+                    give_up_at = Some(Instant::now() + patience);
                     self.order(Order::Abort);
                 }
                 () = at(give_up_at) => return Err(Lost("the shard did not stop when it was told to".into())),
+                () = at(stuck_at) => return Err(Lost(format!("the shard reported nothing for {patience:?}"))),
                 _ = lease.changed() => self.pass_on_lease(control),
             }
         }
@@ -119,5 +129,32 @@ impl Link {
             Some(Ok(ending)) => ending.unwrap_or_else(|error| format!("the shard failed: {error:#}")),
             _ => "the shard ended before its work did".into(),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A link to a shard that takes orders and never reports.
+    fn mute_shard() -> (Link, UnboundedReceiver<Order>, UnboundedSender<Report>) {
+        let ((orders, taken), (unused, reports)) = (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+        (Link { orders, reports, supervisor: JoinSet::new(), patience: Duration::from_millis(20) }, taken, unused)
+    }
+
+    #[tokio::test]
+    async fn a_shard_that_falls_silent_under_load_is_given_up() {
+        let (mut link, _orders, _reports) = mute_shard();
+        let lost =
+            link.perform(Task::Load(Default::default()), &Control::default(), |_| ControlFlow::Continue(())).await;
+        assert!(lost.is_err_and(|Lost(reason)| reason.contains("reported nothing")));
+    }
+
+    #[tokio::test]
+    async fn a_setup_that_outlasts_a_stop_is_aborted_and_then_given_up() {
+        let ((mut link, mut orders, _reports), control) = (mute_shard(), Control::default());
+        control.stop();
+        assert!(link.perform(Task::Setup, &control, |_| ControlFlow::Continue(())).await.is_err());
+        assert!(matches!([orders.try_recv(), orders.try_recv()], [Ok(Order::Begin(_)), Ok(Order::Abort)]));
     }
 }
