@@ -70,7 +70,7 @@ pub(crate) fn band(past: &[Past], settings: &Settings) -> Option<(Baseline, f64)
 
     let ceiling = level::ceiling(past, level, &axis, tolerance, settings.odd_one_in())?;
     let factor = settings.factor(level.len());
-    let from_ceiling = axis.place(ceiling) + axis.distance(ceiling, LEAST_MARGIN, 0.0) + factor * noise;
+    let from_ceiling = axis.place(ceiling) + axis.distance(ceiling, LEAST_MARGIN, 0.0) + axis.bounded(factor * noise);
     let least = axis.distance(baseline.value, settings.least_change(), settings.floor).max(axis.chance);
     let from_baseline = axis.place(baseline.value) + least;
     let from_rounding =

@@ -4,6 +4,8 @@ use std::cmp::Ordering;
 
 /// The square root of a count of chance events has a deviation of a half, and this is four of those.
 const CHANCE: f64 = 2.0;
+/// A margin for noise is never more than this ratio.
+const WIDEST_MARGIN: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Scale {
@@ -63,6 +65,11 @@ impl Axis {
             Curve::Root => place.signum() * place * place,
             Curve::Arcsine => place.clamp(0.0, std::f64::consts::FRAC_PI_2).sin().powi(2),
         }
+    }
+
+    /// A few wild runs give a deviation that, as a ratio, would let a hundredfold slowdown pass.
+    pub fn bounded(&self, margin: f64) -> f64 {
+        if self.curve == Curve::Logarithm { margin.min(WIDEST_MARGIN.ln()) } else { margin }
     }
 
     /// How far beyond `value` a change for the worse lies, that is both `relative` and `absolute` in size.

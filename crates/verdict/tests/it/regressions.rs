@@ -32,6 +32,13 @@ fn it_takes_five_earlier_runs() {
 }
 
 #[test]
+fn a_few_wild_runs_do_not_excuse_a_tenfold_slowdown() {
+    let mut bench = Bench::new(1, json!([]));
+    bench.run_all([4.0, 2.2, 0.2, 1.5, 0.25, 0.6]);
+    assert_eq!([5.0, 40.0].map(|millis| bench.judge(steady(&[millis])).verdict), [Passed, Failed]);
+}
+
+#[test]
 fn forty_unchanged_runs_raise_nothing_and_the_fastest_step_is_named_when_it_slows() {
     for seed in 0..8 {
         let (mut bench, mut dice) = (Bench::new(3, json!([])).scheduled(), Dice::new(seed));
