@@ -6,6 +6,7 @@ mod auth;
 mod docs;
 mod extract;
 mod openapi;
+mod parameters;
 mod probes;
 mod problem;
 mod routes;

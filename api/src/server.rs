@@ -1,4 +1,5 @@
 use crate::auth::{Gate, authenticate};
+use crate::parameters::{self, Parameters};
 use crate::{PREFIX, probes, probes::Probes, problem::Problem, routes, token::Tokens};
 use actix_web::middleware::{DefaultHeaders, from_fn};
 use actix_web::{
@@ -26,12 +27,14 @@ pub fn serve(listener: TcpListener, store: Store, secret: &SecretKey, service: S
     let gate = Data::new(Gate::new(store.clone(), Tokens::new(secret)));
     let probes = Data::new(Probes::new(store));
     let (service, document) = (Data::new(service), crate::document());
+    let parameters = Data::new(Parameters::of(&document));
     let app = move || {
-        let api = web::scope(PREFIX).wrap(from_fn(authenticate));
+        let api = web::scope(PREFIX).wrap(from_fn(parameters::refuse_unknown)).wrap(from_fn(authenticate));
         App::new()
             .app_data(gate.clone())
             .app_data(service.clone())
             .app_data(probes.clone())
+            .app_data(parameters.clone())
             .wrap(from_fn(probes::count_answer))
             .wrap(DefaultHeaders::new().add(("X-Content-Type-Options", "nosniff")))
             .service(api.configure(|config| routes::all(&mut ServiceConfig::new(config))))

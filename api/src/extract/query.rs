@@ -13,7 +13,7 @@ fn pairs(request: &HttpRequest) -> form_urlencoded::Parse<'_> {
     form_urlencoded::parse(request.query_string().as_bytes())
 }
 
-/// The query string, less the parameters of [`Paged`]. Give `T` `deny_unknown_fields`: a misspelt filter must not widen a list.
+/// The query string, less the parameters of [`Paged`]. List `T` in the route's `params`, or its fields are refused as unknown.
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned> FromRequest for Query<T> {

@@ -22,6 +22,10 @@ fn a_bad_request_says_what_is_wrong_and_changes_nothing(backend: Backend) {
     owner.send("PUT", "tests/shop", [0xff, 0x00, 0x80]).expect(422);
     owner.send("PUT", "tests/shop", "").expect(422);
     owner.get("runs?tset=shop").expect_invalid("tset");
+    owner.get("schedules?test=shop").expect_invalid("test");
+    owner.put("tests/shop?dryRun=true", samples::long(&shop)).expect_invalid("dryRun");
+    owner.put("tests/a%2Fb%20c?dryRun=true", samples::long(&shop)).expect_invalid("dryRun");
+    owner.with_key("").get("runs?tset=shop").expect(401);
     owner.get("runs/not-an-id").expect(404);
     owner.get("no-such-route").expect(404);
     owner.send("PATCH", "tests/shop", "{}").expect(405);
