@@ -4,7 +4,7 @@ use crate::Service;
 use crate::problem::{Problem, Result};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::web::{self, Data};
-use actix_web::{HttpResponse, body::MessageBody, get, route, http::StatusCode, middleware::Next};
+use actix_web::{HttpResponse, body::MessageBody, get, http::StatusCode, middleware::Next, route};
 use loadline_store::Store;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
