@@ -24,6 +24,8 @@ struct Base;
 pub fn document() -> utoipa::openapi::OpenApi {
     let app = App::new().into_utoipa_app().openapi(Base::openapi());
     let (_, mut document) = app.service(scope(crate::PREFIX).configure(crate::routes::all)).split_for_parts();
+    // utoipa writes one with an empty name when the package has none.
+    document.info.license = None;
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     let components = document.components.get_or_insert_default();
     components.add_security_scheme("role", bearer);
