@@ -7,6 +7,7 @@ use tokio::time::Instant;
 
 use super::{Notes, Walk};
 use crate::exchange::Exchange;
+use crate::meter::Place;
 
 impl<'a> Walk<'a> {
     /// Answers whether every extractor found its value.
@@ -52,13 +53,17 @@ impl<'a> Walk<'a> {
 
     /// A check that something else has decided: a script, or the end of polling.
     pub(super) fn named_check(&mut self, step: &'a Step, name: &str, passed: bool, notes: &mut Notes) {
-        if self.measured {
-            self.vu.core.meter.borrow_mut().since(Instant::now()).named_check(self.place(step), name, passed);
-        }
+        self.count_named_check(self.place(step), name, passed);
         if !passed {
             self.log_error(self.place(step), &cause(name), None, || "it did not hold".into());
         }
         self.note_check(name, passed, || passed.to_string(), notes);
+    }
+
+    pub(super) fn count_named_check(&self, place: Place, name: &str, passed: bool) {
+        if self.measured {
+            self.vu.core.meter.borrow_mut().since(Instant::now()).named_check(place, name, passed);
+        }
     }
 
     fn note_check(&mut self, name: &str, passed: bool, actual: impl FnOnce() -> String, notes: &mut Notes) {

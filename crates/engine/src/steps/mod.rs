@@ -74,9 +74,9 @@ impl<'a> Walk<'a> {
         let scenario = self.scenario;
         if let Err(problem) = self.set(&scenario.variables) {
             self.failures += 1;
-            self.log_error(Place { scenario: &scenario.name, step: &"".into(), index: 0 }, "bad value", None, || {
-                problem
-            });
+            let place = Place { scenario: &scenario.name, step: &"variables".into(), index: 0 };
+            self.count_named_check(place, "bad value", false);
+            self.log_error(place, "bad value", None, || problem);
             return Err(Halt::Failed);
         }
         let result = self.steps(&scenario.steps).await;
@@ -221,9 +221,7 @@ impl<'a> Walk<'a> {
 
     /// Like [`Self::fail`], where the step has no trace under way. It counts as a failed check, so that criteria see it.
     fn fail_alone(&mut self, step: &'a Step, cause: &str, problem: String) {
-        if self.measured {
-            self.vu.core.meter.borrow_mut().since(Instant::now()).named_check(self.place(step), cause, false);
-        }
+        self.count_named_check(self.place(step), cause, false);
         let mut notes = self.notes(step);
         self.fail(step, cause, problem, &mut notes);
         self.file(notes);

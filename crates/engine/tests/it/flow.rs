@@ -193,3 +193,12 @@ fn a_step_that_cannot_make_its_value_counts_as_a_failed_check() {
     let steps = "{set: {word: a}}, {set: {n: '{{word | number}}'}}, {loop: {each: '{{word}}', steps: [{set: {b: 1}}]}}";
     assert_eq!(Test::new(&stub.url, "iterations: 3", steps).run().rate(names::CHECKS), (0, 6));
 }
+
+#[test]
+fn a_scenario_whose_variables_cannot_be_set_fails_a_check() {
+    let stub = Stub::start(|_| ok(""));
+    let scenario = "scenarios: [{executor: {iterations: 2}, variables: {n: '{{word | number}}'},
+        steps: [{request: {url: '/{{n}}'}}]}]";
+    let ran = Test::defined(&stub.url, scenario).variable("word", "many").run();
+    assert_eq!((ran.rate(names::CHECKS), ran.causes(), stub.seen().len()), ((0, 2), vec!["bad value".into()], 0));
+}
